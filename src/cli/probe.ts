@@ -1,0 +1,4 @@
+// The child process of `detectDevices`.
+import { surveyDevices } from './survey.js';
+
+process.send!(surveyDevices(), () => process.disconnect());

@@ -1,0 +1,75 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { parseEnv } from 'node:util';
+import { DISTRIBUTIONS, installAdvice, type Distribution } from '../errors/install-advice.js';
+import type { Command } from './command.js';
+import { detectDevices } from './detect.js';
+
+function thisDistribution(): Distribution | undefined {
+  const override = process.env.CL4TS_OS_RELEASE;
+  const path = (override ? [override] : ['/etc/os-release', '/usr/lib/os-release']).find(existsSync);
+  if (process.platform !== 'linux' || path === undefined) return undefined;
+  const release: NodeJS.Dict<string> = parseEnv(new TextDecoder().decode(readFileSync(path))) as NodeJS.Dict<string>;
+  const names = `${release.ID} ${release.ID_LIKE}`.split(/\s+/);
+  return DISTRIBUTIONS.find(({ ids }) => ids.some((id) => names.includes(id)));
+}
+
+/** Prints the devices, and says whether there are any. */
+async function reportDevices(): Promise<boolean> {
+  const devices = await detectDevices();
+  for (const { name, platform } of devices) console.log(`OpenCL device: ${name} (${platform})`);
+  return devices.length > 0;
+}
+
+/** Enter alone means yes; Ctrl-C and the end of input mean no. */
+async function confirmed(): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout, prompt: 'Continue? [Y/n] ' });
+  terminal.prompt();
+  const answer = await terminal[Symbol.asyncIterator]().next();
+  terminal.close();
+  return !answer.done && /^(y|yes|)$/i.test(answer.value.trim());
+}
+
+/** Runs a command on this terminal, and says how it failed if it did. */
+function failureOf(command: readonly string[]): string | undefined {
+  const { error, status, signal } = spawnSync(command[0]!, command.slice(1), { stdio: 'inherit' });
+  if (status === 0) return undefined;
+  const cause = error ? `could not start (${error.message})` : `ended with ${signal ?? `status ${status}`}`;
+  return `\`${command.join(' ')}\` ${cause}.`;
+}
+
+async function installDriver({ refresh, install, assumeYes, packages }: Distribution): Promise<void> {
+  // Off a terminal nobody can type a password, so sudo must fail rather than wait for one.
+  const sudo = process.getuid?.() === 0 ? [] : process.stdin.isTTY ? ['sudo'] : ['sudo', '-n'];
+  const refreshing = refresh && [...sudo, ...refresh];
+  const installing = [...sudo, ...install, assumeYes, ...packages];
+  console.log('No OpenCL device was found. This installs the OpenCL loader and PoCL, a driver that runs on the CPU:');
+  for (const command of [refreshing, installing]) if (command) console.log(`  ${command.join(' ')}`);
+  if (process.stdin.isTTY && !(await confirmed())) throw new Error('Nothing was installed.');
+
+  // One unreachable source fails a refresh, and the packages may well come from another.
+  const stale = refreshing && failureOf(refreshing);
+  if (stale) console.error(stale);
+  const failure = failureOf(installing);
+  if (failure) throw new Error(`${failure} Run the commands above as root, then try again.`);
+}
+
+/** `cl4ts setup`, which `npm start` and `npm test` also run. */
+export const setup: Command = {
+  summary: 'Install the OpenCL loader and a CPU driver, unless a device is found',
+  options: { check: { type: 'boolean', description: 'Install nothing; exit with status 1 if there is no device' } },
+  async run({ check }) {
+    if (await reportDevices()) return 0;
+    const { CL4TS_LIBRARY, OCL_ICD_VENDORS } = process.env;
+    if (CL4TS_LIBRARY) {
+      throw new Error(`No OpenCL device was found through CL4TS_LIBRARY (${CL4TS_LIBRARY}). Correct it or unset it.`);
+    }
+    const hidden = OCL_ICD_VENDORS ? ` OCL_ICD_VENDORS hides every driver outside ${OCL_ICD_VENDORS}.` : '';
+    const distribution = thisDistribution();
+    if (check || !distribution) throw new Error(`No OpenCL device was found.${hidden}\n${installAdvice()}`);
+    await installDriver(distribution);
+    if (await reportDevices()) return 0;
+    throw new Error(`The packages are installed, but there is still no OpenCL device.${hidden}`);
+  },
+};

@@ -1,0 +1,58 @@
+/** How one family of Linux distributions installs the OpenCL loader and PoCL, a driver that runs on any CPU. */
+export interface Distribution {
+  name: string;
+  /** The values of `ID` or `ID_LIKE` in os-release that mean this family. */
+  ids: readonly string[];
+  /** Refreshes the package lists, where installing does not. */
+  refresh?: readonly string[];
+  install: readonly string[];
+  /** The option of `install` that answers its questions. */
+  assumeYes: string;
+  packages: readonly string[];
+}
+
+/** The distributions that `cl4ts setup` can install on. */
+export const DISTRIBUTIONS: readonly Distribution[] = [
+  {
+    name: 'Debian, Ubuntu',
+    ids: ['debian', 'ubuntu'],
+    refresh: ['apt-get', 'update'],
+    install: ['apt-get', 'install'],
+    assumeYes: '-y',
+    packages: ['ocl-icd-libopencl1', 'pocl-opencl-icd'],
+  },
+  { name: 'Fedora', ids: ['fedora'], install: ['dnf', 'install'], assumeYes: '-y', packages: ['ocl-icd', 'pocl'] },
+  {
+    name: 'Arch',
+    ids: ['arch'],
+    install: ['pacman', '-S', '--needed'],
+    assumeYes: '--noconfirm',
+    packages: ['ocl-icd', 'pocl'],
+  },
+  {
+    name: 'openSUSE',
+    ids: ['opensuse', 'suse'],
+    install: ['zypper', 'install'],
+    assumeYes: '-y',
+    packages: ['libOpenCL1', 'pocl'],
+  },
+];
+
+const OTHER_SYSTEMS: Partial<Record<string, string>> = {
+  darwin: 'macOS includes OpenCL 1.2, so there is nothing to install. A virtual machine may have no device.',
+  win32:
+    "On Windows, OpenCL comes with the graphics driver: install the current one from your GPU's maker. " +
+    'Without a GPU, install an OpenCL runtime for your CPU.',
+  android: "On Android, OpenCL comes with the device's firmware or not at all. Set CL4TS_LIBRARY to its libOpenCL.so.",
+};
+
+/** How to get an OpenCL driver on this operating system, for an error message. */
+export function installAdvice(platform: string = process.platform): string {
+  return (
+    OTHER_SYSTEMS[platform] ??
+    [
+      "For a GPU, install its maker's OpenCL driver. For one that runs on any CPU, run `npx cl4ts setup`, or:",
+      ...DISTRIBUTIONS.map(({ name, install, packages }) => `  ${name}: sudo ${[...install, ...packages].join(' ')}`),
+    ].join('\n')
+  );
+}

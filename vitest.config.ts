@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { defineConfig } from 'vitest/config';
+import { entries, hostTarget } from './tools/entries.js';
+
+/** Tests whose result no driver can change. They run under `npm test`, and on no further lane. */
+const driverIndependent = [
+  'test/package.test.ts',
+  'test/cli/setup.test.ts',
+  'test/{tools,generator,elements}/**',
+  'test/**/{generator,headers,types}.test.ts',
+  'test/**/*.host.test.ts',
+];
+
+export default defineConfig(({ mode }) => ({
+  resolve: {
+    alias: entries.map(({ specifier, source }) => ({ find: new RegExp(`^${specifier}$`), replacement: source })),
+  },
+  oxc: { target: hostTarget },
+  test: {
+    include: ['test/**/*.test.ts'],
+    exclude: ['**/node_modules/**', ...(process.env.CL4TS_EXTRA_LANE ? driverIndependent : [])],
+    globalSetup: 'test/support/global-setup.ts',
+    setupFiles: existsSync(new URL('src/index.ts', import.meta.url)) ? ['test/support/leak-check.ts'] : [],
+    env: mode === 'soak' ? { CL4TS_SOAK: '1' } : {},
+    // Drivers hold process-wide state, so no threads. Files share a process, which loads its driver once.
+    pool: 'forks',
+    isolate: false,
+    maxWorkers: Math.min(availableParallelism(), 8),
+    restoreMocks: true,
+    unstubEnvs: true,
+    testTimeout: mode === 'soak' ? 3_600_000 : 90_000,
+    hookTimeout: 90_000,
+  },
+}));
