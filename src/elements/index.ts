@@ -1,0 +1,17 @@
+export { findLayout } from './builtin.js';
+export { layoutCondition } from './layout-condition.js';
+export type { Layout } from './layout.js';
+export { layoutOf, layoutOfArray } from './lookup.js';
+export type { FieldType, StructFields, StructInput, StructValue } from './struct-values.js';
+export { struct, type StructType } from './struct.js';
+export type {
+  ElementName,
+  ElementOfArray,
+  ElementType,
+  ElementValue,
+  HostArray,
+  HostArrayConstructor,
+  ScalarName,
+  ScalarOf,
+  VectorWidth,
+} from './types.js';

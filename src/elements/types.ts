@@ -1,0 +1,69 @@
+import type { StructType } from './struct.js';
+
+interface ScalarArrays {
+  char: Int8Array;
+  uchar: Uint8Array;
+  short: Int16Array;
+  ushort: Uint16Array;
+  int: Int32Array;
+  uint: Uint32Array;
+  long: BigInt64Array;
+  ulong: BigUint64Array;
+  half: Uint16Array;
+  float: Float32Array;
+  double: Float64Array;
+}
+
+/** The OpenCL C scalar types that host and device can share. */
+export type ScalarName = keyof ScalarArrays;
+
+/** The number of components a vector can have. */
+export type VectorWidth = 2 | 3 | 4 | 8 | 16;
+
+/** An OpenCL C scalar or vector type, such as `'float'` or `'uchar4'`. */
+export type ElementName = ScalarName | `${ScalarName}${VectorWidth}`;
+
+/** What a buffer can hold: an OpenCL C type by name, or a `struct(...)`. */
+export type ElementType = ElementName | StructType;
+
+type ScalarsByName = { [S in ScalarName as S | `${S}${VectorWidth}`]: S };
+
+/** The scalar of a scalar or vector type; `never` for a struct. */
+export type ScalarOf<T> = T extends ElementName ? ScalarsByName[T] : never;
+
+/** The typed array that holds elements of `T` on the host: `half` as `Uint16Array` bits, structs as bytes. */
+export type HostArray<T = ElementType> = T extends ElementName ? ScalarArrays[ScalarsByName[T]] : Uint8Array;
+
+/** The constructor of any host array. */
+export interface HostArrayConstructor {
+  readonly name: string;
+  readonly BYTES_PER_ELEMENT: number;
+  new (length: number): HostArray;
+  new (buffer: ArrayBufferLike, byteOffset?: number, length?: number): HostArray;
+}
+
+interface ScalarsByTag {
+  Int8Array: 'char';
+  Uint8Array: 'uchar';
+  Uint8ClampedArray: 'uchar';
+  Int16Array: 'short';
+  Uint16Array: 'ushort';
+  Int32Array: 'int';
+  Uint32Array: 'uint';
+  BigInt64Array: 'long';
+  BigUint64Array: 'ulong';
+  Float32Array: 'float';
+  Float64Array: 'double';
+}
+
+/** The element type that a typed array implies. */
+export type ElementOfArray<A> = A extends { readonly [Symbol.toStringTag]: infer Tag extends keyof ScalarsByTag }
+  ? ScalarsByTag[Tag]
+  : never;
+
+/** One element of `T`: a number or bigint, a vector's lanes, or the bytes from a struct's `encode`. */
+export type ElementValue<T = ElementType> = T extends ScalarName
+  ? number | bigint
+  : T extends ElementName
+    ? readonly (number | bigint)[] | HostArray<T>
+    : Uint8Array;
