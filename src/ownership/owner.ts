@@ -1,0 +1,168 @@
+import { nodeUtil } from '../errors/describe.js';
+import { UseAfterDispose } from '../errors/misuse.js';
+import { wrongKind } from '../errors/options.js';
+import { Lease } from './lease.js';
+import type { Resource } from './resource.js';
+
+/**
+ * Whose a new wrapper is. Left out, it is the caller's and takes over one reference. With another owner, it is
+ * borrowed from that one. `'library'` takes over a reference but is never reported as a leak; `'uncounted'` is for
+ * objects that live as long as the process.
+ */
+export type Tenure = Owner | 'library' | 'uncounted' | undefined;
+
+type OwnerClass = new (resource: never, tenure?: Tenure) => Owner;
+
+const classesByKind = new Map<string, OwnerClass>();
+
+/** Lets `lend` wrap resources of these kinds, so that classes which refer to each other need no import cycle. */
+export function registerOwners(classes: Record<string, OwnerClass>): void {
+  for (const [kind, Class] of Object.entries(classes)) classesByKind.set(kind, Class);
+}
+
+/** The base of every class that wraps an OpenCL object: one reference, given up on disposal. */
+export abstract class Owner<R extends Resource = Resource> implements Disposable {
+  /** @internal The resource, whether or not it may still be used. */
+  readonly held: R;
+  /** @internal */
+  readonly lease: Lease;
+  /** Also keeps a lender from being garbage-collected under its view. */
+  private readonly tenure: Tenure;
+
+  /** @internal */
+  constructor(resource: R, tenure?: Tenure) {
+    this.held = resource;
+    this.tenure = tenure;
+    this.lease = typeof tenure === 'object' ? tenure.lease : new Lease(resource, tenure ? undefined : this);
+  }
+
+  /** @internal The resource, for use now. */
+  get resource(): R {
+    if (this.lease.live && this.held.alive) return this.held;
+    const cause = this.borrowed
+      ? 'was borrowed from an owner that has been disposed. Call retain() on it to keep it longer'
+      : 'was disposed or moved. Use it inside its `using` scope, or take it out with move() or retain()';
+    throw new UseAfterDispose(`This ${this.held.toString()} ${cause}.`);
+  }
+
+  /** The name of the class, such as `'DeviceBuffer'`. */
+  get kind(): string {
+    return this.held.kind;
+  }
+
+  /** Whether this was disposed or moved; for a borrowed view, whether its lender was. */
+  get disposed(): boolean {
+    return !(this.lease.live && this.held.alive);
+  }
+
+  /** The driver's own count of references, for debugging. Drivers may count children and queued commands too. */
+  get referenceCount(): number {
+    return this.resource.referenceCount;
+  }
+
+  /** The raw pointer, borrowed, for `cl4ts/raw` and C libraries. Commands enqueued through it are not tracked. */
+  get handle(): bigint {
+    return this.resource.expose();
+  }
+
+  /** A name for errors, leak reports, traces and `util.inspect`. All owners of one object share it. */
+  get label(): string | undefined {
+    return this.held.label;
+  }
+
+  set label(label: string | undefined) {
+    if (label !== undefined && typeof label !== 'string') throw wrongKind('label', 'a string', label);
+    this.resource.label = label;
+  }
+
+  /** Gives up this owner's reference. Never throws or waits; does nothing a second time, or on a borrowed view. */
+  dispose(): void {
+    if (this.tenure === undefined || this.tenure === 'library') this.lease.end();
+  }
+
+  /** The same as `dispose`, for `using`. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** A new, independent owner of the same object. You own it. */
+  retain(): this {
+    return this.retainAs(undefined);
+  }
+
+  /** A new owner that takes over this one's reference, for returning from a `using` scope. You own it. */
+  move(): this {
+    const { resource } = this;
+    if (this.borrowed) throw new TypeError(`A borrowed ${resource.toString()} cannot be moved. Call retain() to own it.`);
+    if (this.tenure === 'uncounted') return this;
+    const moved = this.twin(undefined);
+    this.lease.handOver();
+    return moved;
+  }
+
+  /** A borrowed view, for a property of your own class. It is usable while this owner is. */
+  borrow(): this {
+    return this.borrowFor(this);
+  }
+
+  /** Whether `other` wraps the same underlying object. */
+  equals(other: unknown): boolean {
+    const { resource } = this;
+    return other instanceof Owner && other.resource === resource;
+  }
+
+  /** The class and label, such as `DeviceBuffer "positions"`. */
+  toString(): string {
+    return this.held.toString();
+  }
+
+  /** What `util.inspect` shows, as plain data. */
+  toJSON(): object {
+    const { kind, label, disposed } = this;
+    return { kind, label, ...(disposed ? { disposed } : this.summary()) };
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](_depth: number, options: object): string {
+    if (this.disposed) return `${this.toString()} <disposed>`;
+    return `${this.toString()}${this.borrowed ? ' <borrowed>' : ''} ${nodeUtil().inspect(this.summary(), options)}`;
+  }
+
+  /** @internal */
+  retainAs(tenure: 'library' | undefined): this {
+    const { resource } = this;
+    if (resource.permanent) return this.twin('uncounted');
+    resource.retain();
+    return this.twin(tenure);
+  }
+
+  /** @internal A view of this object that is usable while `lender` is. */
+  borrowFor(lender: Owner): this {
+    void this.resource;
+    return this.twin(lender);
+  }
+
+  /** @internal A borrowed view of another object, which this one's resource must keep alive. */
+  // oxlint-disable-next-line no-unnecessary-type-parameters
+  protected lend<T extends Owner>(resource: Resource): T {
+    return new (classesByKind.get(resource.kind)!)(resource as never, this) as T;
+  }
+
+  /** @internal Another wrapper like this one. A class with fields of its own must copy them. */
+  protected twin(tenure: Tenure): this {
+    return new (this.constructor as OwnerClass)(this.held as never, tenure) as this;
+  }
+
+  /** @internal The facts that `util.inspect` shows. */
+  protected abstract summary(): object;
+
+  private get borrowed(): boolean {
+    return typeof this.tenure === 'object';
+  }
+}
+
+/** The resource of `value`, which must be a usable owner of this kind. */
+export function resourceOf<R extends Resource>(value: Owner<R>, kind: string, name: string): R {
+  if (value instanceof Owner && value.held.isA(kind)) return value.resource;
+  throw wrongKind(name, `a ${kind}`, value);
+}
