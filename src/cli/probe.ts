@@ -1,4 +1,11 @@
 // The child process of `detectDevices`.
-import { surveyDevices } from './survey.js';
+import { LoaderNotFound } from '../raw/index.js';
+import { surveyDevices, type FoundDevice } from './survey.js';
 
-process.send!(surveyDevices(), () => process.disconnect());
+let devices: FoundDevice[] = [];
+try {
+  devices = surveyDevices();
+} catch (error) {
+  if (!(error instanceof LoaderNotFound)) throw error;
+}
+process.send!(devices, () => process.disconnect());

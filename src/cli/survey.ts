@@ -1,4 +1,4 @@
-import { cl, CL } from '../raw/index.js';
+import { cl, CL, sizeArray, type Pointer } from '../raw/index.js';
 
 /** A device as the driver describes it. */
 export interface FoundDevice {
@@ -8,18 +8,16 @@ export interface FoundDevice {
 }
 
 /** Calls a `clGet*IDs` command twice: for the count, then for the handles. A failure means that there are none. */
-function listHandles(
-  get: (capacity: number, into: BigUint64Array | null, count: Uint32Array | null) => number,
-): bigint[] {
+function listHandles(get: (capacity: number, into: Pointer, count: Pointer) => number): bigint[] {
   const count = new Uint32Array(1);
   if (get(0, null, count) !== CL.SUCCESS) return [];
-  const handles = new BigUint64Array(count[0]!);
-  return get(handles.length, handles, null) === CL.SUCCESS ? [...handles] : [];
+  const handles = sizeArray(count[0]!);
+  return get(handles.length, handles, null) === CL.SUCCESS ? [...handles].map(BigInt) : [];
 }
 
 /** The answer to a platform or device query, or no bytes where the driver does not know it. */
 export function infoBytes(command: 'clGetPlatformInfo' | 'clGetDeviceInfo', handle: bigint, query: number): Buffer {
-  const size = new BigUint64Array(1);
+  const size = sizeArray(1);
   if (cl[command](handle, query, 0, null, size) !== CL.SUCCESS) return Buffer.alloc(0);
   const bytes = Buffer.alloc(Number(size[0]));
   cl[command](handle, query, bytes.length, bytes, null);
