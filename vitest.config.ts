@@ -7,7 +7,7 @@ import { entries, hostTarget } from './tools/entries.js';
 const driverIndependent = [
   'test/package.test.ts',
   'test/cli/setup.test.ts',
-  'test/{tools,generator,elements}/**',
+  'test/{tools,generator,elements,types}/**',
   'test/**/{generator,headers,types}.test.ts',
   'test/**/*.host.test.ts',
 ];
