@@ -7,6 +7,7 @@ import { emitCallbacks, emitCoreCommands, emitExtensionCommands } from './genera
 import { emitConstants } from './generator/constants.js';
 import { emitEnums } from './generator/enums.js';
 import { emitErrorClasses, emitErrorNames } from './generator/errors.js';
+import { emitQueryInterfaces, emitQueryTables } from './generator/queries.js';
 import { readRegistry, type Registry } from './generator/registry.js';
 import { emitStructs } from './generator/structs.js';
 
@@ -20,6 +21,8 @@ function generate(registry: Registry): Record<string, string> {
     'src/raw/generated/extensions.ts': emitExtensionCommands(registry),
     'src/raw/generated/structs.ts': emitStructs(registry),
     'src/errors/generated/codes.ts': emitErrorClasses(registry),
+    'src/queries/generated/info.ts': emitQueryInterfaces(registry),
+    'src/queries/generated/tables.ts': emitQueryTables(registry),
   };
 }
 
