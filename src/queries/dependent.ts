@@ -1,4 +1,5 @@
-// Queries whose answer depends on another query's.
+// Queries that take more than asking the driver once.
+import { InvalidValue } from '../errors/generated/codes.js';
 import { CL } from '../raw/generated/constants.js';
 import { parseVersion, type Version } from '../raw/version.js';
 import { bool, text, ulong } from './formats.js';
@@ -23,4 +24,14 @@ export function ifLuidValid<T>(handle: bigint, q: Query<T>): T | undefined {
 /** It is an error to ask a host queue for its size. */
 export function ifOnDevice<T>(handle: bigint, q: Query<T>): T | undefined {
   return askDriver(handle, queue('QUEUE_PROPERTIES', ulong)) & CL.QUEUE_ON_DEVICE ? askDriver(handle, q) : undefined;
+}
+
+/** Where a device has no default queue, a driver may answer with an error instead of NULL. */
+export function nullIfInvalid(handle: bigint, q: Query<bigint | null>): bigint | null {
+  try {
+    return askDriver(handle, q);
+  } catch (error) {
+    if (error instanceof InvalidValue) return null;
+    throw error;
+  }
 }

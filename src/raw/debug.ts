@@ -14,7 +14,8 @@ function show(value: unknown): string {
   if (typeof value === 'bigint') return value < 0n ? String(value) : `0x${value.toString(16)}`;
   if (typeof value === 'string') return JSON.stringify(value);
   if (!ArrayBuffer.isView(value)) return String(value);
-  const { length = 0 } = value as Uint8Array;
+  // A DataView has no elements.
+  const { length = 0 } = value as Partial<Uint8Array>;
   const elements = Array.from({ length: Math.min(length, SHOWN_ELEMENTS) }, (_, i) => show((value as Uint8Array)[i]));
   if (length > SHOWN_ELEMENTS) elements.push(`${length - SHOWN_ELEMENTS} more`);
   return `${value.constructor.name}[${elements.join(', ')}]`;

@@ -221,7 +221,7 @@ export const QUERY_GROUPS: readonly QueryGroup[] = [
       QUEUE_PROPERTIES: 'Whether it profiles, runs out of order, or lives on the device.',
       QUEUE_PROPERTIES_ARRAY: PROPERTY_LIST,
       QUEUE_SIZE: ['The bytes of an on-device queue; `undefined` for a host queue.', { optional: true, read: 'ifOnDevice' }],
-      QUEUE_DEVICE_DEFAULT: ['The default on-device queue of its device, or null.', { varies: true }],
+      QUEUE_DEVICE_DEFAULT: ['The default on-device queue of its device, or null.', { varies: true, read: 'nullIfInvalid' }],
     },
   },
   {

@@ -335,7 +335,7 @@ export const queueQueries = {
   /** The bytes of an on-device queue; `undefined` for a host queue. (`CL_QUEUE_SIZE`) `undefined` without OpenCL 2.0. */
   size: queue<number | undefined>('QUEUE_SIZE', f.uint, { need: { version: 200 }, optional: true, read: dependent.ifOnDevice }),
   /** The default on-device queue of its device, or null. (`CL_QUEUE_DEVICE_DEFAULT`) Needs OpenCL 2.1. */
-  deviceDefault: queue('QUEUE_DEVICE_DEFAULT', f.pointer, { need: { version: 210 }, varies: true, byHand: true }),
+  deviceDefault: queue('QUEUE_DEVICE_DEFAULT', f.pointer, { need: { version: 210 }, varies: true, byHand: true, read: dependent.nullIfInvalid }),
 } as const;
 
 const mem = queriesOf('clGetMemObjectInfo');
