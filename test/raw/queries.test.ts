@@ -27,7 +27,7 @@ test('every query is answered, or refused by its gate', () => {
   );
   // Only a built-in kernel has a global work size.
   expect(failures.filter((failure) => !failure.startsWith('kernelWorkGroupQueries.globalWorkSize'))).toEqual([]);
-  expect(JSON.stringify(answers)).not.toMatch(/"0x[\da-f]+"/);
+  expect(JSON.stringify(answers).match(/"0x[\da-f]+"/g), 'enum values without a name').toBeNull();
 });
 
 test('objects report what they were made with', () => {

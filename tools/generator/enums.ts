@@ -60,10 +60,17 @@ export const ENUMS: readonly EnumNames[] = [
   enumeration('cl_semaphore_type', 'semaphoreTypes', 'SemaphoreType', 'SEMAPHORE_TYPE_'),
 ];
 
+/** Constants whose type the registry does not give. */
+const UNMARKED: Readonly<Record<string, string>> = {
+  CL_DEVICE_PARTITION_BY_NAMES_INTEL: 'cl_device_partition_property',
+};
+
 function emitEnum({ constants }: Registry, { cType, table, union, prefix }: EnumNames): string {
   const members = [...constants.values()]
     .filter(({ name }) => name.startsWith(`CL_${prefix}`) && !name.endsWith('_LIST_END'))
-    .filter(({ groups }) => groups.some((group) => `${group} `.startsWith(`${cType} `)))
+    .filter(
+      ({ name, groups }) => UNMARKED[name] === cType || groups.some((group) => `${group} `.startsWith(`${cType} `)),
+    )
     .map(({ name, value }) => `  ${key(name.slice(`CL_${prefix}`.length).toLowerCase())}: ${literal(value)},`);
   if (members.length === 0) throw new Error(`The registry has no constants of ${cType}.`);
   return `

@@ -175,6 +175,7 @@ export const partitionProperties = {
   equally: 0x1086,
   by_counts: 0x1087,
   by_affinity_domain: 0x1088,
+  by_names_intel: 0x4052,
 } as const;
 /** A `cl_device_partition_property`: its C name in lower case, without `CL_DEVICE_PARTITION_`. */
 export type PartitionProperty = keyof typeof partitionProperties;
