@@ -15,13 +15,21 @@ type OwnerClass = new (resource: never, tenure?: Tenure) => Owner;
 
 const classesByKind = new Map<string, OwnerClass>();
 
-/** Lets `lend` wrap resources of these kinds, so that classes which refer to each other need no import cycle. */
+/** Lets `wrap` make owners of these kinds, so that classes which refer to each other need no import cycle. */
 export function registerOwners(classes: Record<string, OwnerClass>): void {
   for (const [kind, Class] of Object.entries(classes)) classesByKind.set(kind, Class);
 }
 
+/** A wrapper of the registered class for `resource`. */
+// oxlint-disable-next-line no-unnecessary-type-parameters
+export function wrap<T extends Owner>(resource: Resource, tenure: Tenure): T {
+  return new (classesByKind.get(resource.kind)!)(resource as never, tenure) as T;
+}
+
 /** The base of every class that wraps an OpenCL object: one reference, given up on disposal. */
 export abstract class Owner<R extends Resource = Resource> implements Disposable {
+  /** The name of the class, such as `'DeviceBuffer'`. */
+  readonly kind: string;
   /** @internal The resource, whether or not it may still be used. */
   readonly held: R;
   /** @internal */
@@ -31,6 +39,7 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
 
   /** @internal */
   constructor(resource: R, tenure?: Tenure) {
+    this.kind = resource.kind;
     this.held = resource;
     this.tenure = tenure;
     this.lease = typeof tenure === 'object' ? tenure.lease : new Lease(resource, tenure ? undefined : this);
@@ -43,11 +52,6 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
       ? 'was borrowed from an owner that has been disposed. Call retain() on it to keep it longer'
       : 'was disposed or moved. Use it inside its `using` scope, or take it out with move() or retain()';
     throw new UseAfterDispose(`This ${this.held.toString()} ${cause}.`);
-  }
-
-  /** The name of the class, such as `'DeviceBuffer'`. */
-  get kind(): string {
-    return this.held.kind;
   }
 
   /** Whether this was disposed or moved; for a borrowed view, whether its lender was. */
@@ -140,12 +144,6 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
   borrowFor(lender: Owner): this {
     void this.resource;
     return this.twin(lender);
-  }
-
-  /** @internal A borrowed view of another object, which this one's resource must keep alive. */
-  // oxlint-disable-next-line no-unnecessary-type-parameters
-  protected lend<T extends Owner>(resource: Resource): T {
-    return new (classesByKind.get(resource.kind)!)(resource as never, this) as T;
   }
 
   /** @internal Another wrapper like this one. A class with fields of its own must copy them. */

@@ -1,0 +1,168 @@
+import type { DeviceFacts } from './facts.js';
+import { isArm, VENDORS } from './speed.js';
+
+const GIB = 2 ** 30;
+
+/** How the library treats a device. The rest of the code reads these, and never a vendor's name. */
+export interface Traits {
+  displayName: string;
+  memoryBytes: number;
+  maxAllocation: number;
+  /** The OpenCL C version that programs are built for. */
+  languageVersion: number;
+  /** Extensions that work although the driver does not list them. */
+  hiddenExtensions: readonly string[];
+  buildOptions: readonly string[];
+  /** Source that goes before a program built with `fastMath`. */
+  fastMathPrelude: string;
+  /** Memory flags for a buffer larger than the driver says it can allocate. */
+  largeBufferFlags: number;
+  /** The most bytes that one fill command may cover. */
+  fillLimit: number;
+  zeroCopy: boolean;
+  /** Whether every buffer of a context takes memory on all its devices. */
+  replicatesMemory: boolean;
+  binaryIsText: boolean;
+  cachesPrograms: boolean;
+  startsWithoutFlush: boolean;
+  /** Whether `clFlush` runs the queue to its end. */
+  flushWaits: boolean;
+}
+
+/** A known oddity of some driver, and what is done about it. */
+export interface Quirk {
+  readonly reason: string;
+  readonly when: (facts: DeviceFacts) => boolean;
+  readonly effect?: (facts: DeviceFacts) => Partial<Traits>;
+  /** Set before any platform is listed, when no device is known yet, unless the user has set them. */
+  readonly environment?: Readonly<Record<string, string>>;
+}
+
+const gpuOf = (vendorId: number) => (facts: DeviceFacts) => facts.type === 'gpu' && facts.vendorId === vendorId;
+const amdGpu = gpuOf(VENDORS.amd);
+const intelGpu = gpuOf(VENDORS.intel);
+const nvidia = (facts: DeviceFacts): boolean => gpuOf(VENDORS.nvidia)(facts) && /nvidia/i.test(facts.platformName);
+const armGpu = (facts: DeviceFacts): boolean => facts.type === 'gpu' && isArm(facts);
+const pocl = ({ platformName }: DeviceFacts): boolean => platformName === 'Portable Computing Language';
+const intelCpuRuntime = (facts: DeviceFacts): boolean => facts.type === 'cpu' && /^intel/i.test(facts.platformName);
+const oclgrind = ({ platformName }: DeviceFacts): boolean => platformName === 'Oclgrind';
+
+function intelMemory(facts: DeviceFacts): number {
+  return facts.unifiedMemory ? facts.globalMemSize : Math.floor(facts.globalMemSize * (facts.os === 'win32' ? 50 / 49 : 20 / 19));
+}
+
+/** Every workaround, in the order in which they apply. */
+export const QUIRKS: readonly Quirk[] = [
+  {
+    reason: 'The OpenCL C version string of an OpenCL 3.0 device may say 1.2, so the highest listed version is used.',
+    when: ({ languageVersion, languageVersions }) => Math.max(...languageVersions) > languageVersion,
+    effect: ({ languageVersions }) => ({ languageVersion: Math.max(...languageVersions) }),
+  },
+  {
+    reason: 'The device shares memory with the host, so mirrored buffers need no copy.',
+    when: ({ unifiedMemory }) => unifiedMemory,
+    effect: () => ({ zeroCopy: true }),
+  },
+  {
+    reason: 'fp16 works from compute capability 6.0 and driver 520, although it is not advertised.',
+    when: (facts) => nvidia(facts) && (facts.computeCapability ?? 0) >= 60 && Number.parseInt(facts.driverVersion) >= 520,
+    effect: () => ({ hiddenExtensions: ['cl_khr_fp16'] }),
+  },
+  {
+    reason: 'A context over several GPUs takes memory on all of them, so the smallest one sets the limit.',
+    when: nvidia,
+    effect: () => ({ replicatesMemory: true }),
+  },
+  {
+    reason: 'clEnqueueFillBuffer is reported to fail on large buffers, so fills go in pieces of 1 GiB.',
+    when: nvidia,
+    effect: () => ({ fillLimit: GIB }),
+  },
+  {
+    reason: 'The program binary is PTX text, which the driver reads up to a NUL, so one is added.',
+    when: nvidia,
+    effect: () => ({ binaryIsText: true }),
+  },
+  {
+    reason: 'Discrete GPUs report less memory than they have.',
+    when: (facts) => intelGpu(facts) && !facts.unifiedMemory,
+    effect: (facts) => ({ memoryBytes: intelMemory(facts) }),
+  },
+  {
+    reason: 'Buffers above 4 GiB need a build option and a memory flag.',
+    when: (facts) => intelGpu(facts) && intelMemory(facts) > 4 * GIB && /^intel/i.test(facts.platformName),
+    effect: (facts) => ({
+      buildOptions: ['-cl-intel-greater-than-4GB-buffer-required'],
+      largeBufferFlags: 1 << 23,
+      maxAllocation: intelMemory(facts),
+    }),
+  },
+  {
+    reason: 'The device is named after its architecture; the board name is the one it is sold under.',
+    when: (facts) => amdGpu(facts) && Boolean(facts.boardName),
+    effect: ({ boardName }) => ({ displayName: boardName }),
+  },
+  {
+    reason: 'One buffer may take only part of the memory, unless a variable lifts the limit.',
+    when: amdGpu,
+    environment: { GPU_SINGLE_ALLOC_PERCENT: '100' },
+  },
+  {
+    reason: 'One buffer may take only part of the memory, unless a variable lifts the limit.',
+    when: intelCpuRuntime,
+    environment: { CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE: '17179869183GB' },
+  },
+  {
+    reason: 'fma is very slow. With `fastMath` it becomes a multiplication and an addition, which round twice.',
+    when: armGpu,
+    effect: () => ({ fastMathPrelude: '#define fma(a, b, c) ((a) * (b) + (c))\n' }),
+  },
+  {
+    reason: 'CL_MEM_USE_HOST_PTR is broken, so mirrored buffers copy.',
+    when: armGpu,
+    effect: () => ({ zeroCopy: false }),
+  },
+  {
+    reason: 'The driver caches compiled programs itself.',
+    when: (facts) => pocl(facts) || nvidia(facts) || intelGpu(facts) || /^(apple|rusticl)/i.test(facts.platformName),
+    effect: () => ({ cachesPrograms: true }),
+  },
+  {
+    reason: 'Commands start as soon as they are queued, so no flush follows each.',
+    when: (facts) => pocl(facts) && facts.type === 'cpu',
+    effect: () => ({ startsWithoutFlush: true }),
+  },
+  {
+    reason: 'clFlush runs the whole queue, and so hangs behind an unset user event.',
+    when: oclgrind,
+    effect: () => ({ flushWaits: true }),
+  },
+];
+
+/** The traits of a device, after the workarounds that apply to it. */
+export function traitsOf(facts: DeviceFacts): Traits {
+  const traits: Traits = {
+    displayName: facts.name.trim(),
+    memoryBytes: facts.globalMemSize,
+    maxAllocation: facts.maxMemAllocSize,
+    languageVersion: facts.languageVersion,
+    hiddenExtensions: [],
+    buildOptions: [],
+    fastMathPrelude: '',
+    largeBufferFlags: 0,
+    fillLimit: Infinity,
+    zeroCopy: false,
+    replicatesMemory: false,
+    binaryIsText: false,
+    cachesPrograms: false,
+    startsWithoutFlush: false,
+    flushWaits: false,
+  };
+  for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));
+  return traits;
+}
+
+/** Sets the variables that drivers read as they load, keeping any that the user has set. */
+export function prepareEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const [name, value] of QUIRKS.flatMap(({ environment = {} }) => Object.entries(environment))) env[name] ??= value;
+}

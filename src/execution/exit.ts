@@ -1,0 +1,48 @@
+// Drivers tear themselves down as the process exits, and crash if a command or a compiler is still running.
+import { skipExitHandlers } from '../raw/libc.js';
+import type { ContextState } from './context-state.js';
+import { afterWork } from './fence.js';
+
+/** How long queued work may delay the exit. */
+const GRACE_MS = 2000;
+
+const contexts = new Set<ContextState>();
+let hooked = false;
+
+/** Lets the queues run dry, and says whether they did in time. */
+function drain(): boolean {
+  let draining = contexts.size;
+  for (const context of contexts) {
+    for (const gate of context.gates) gate.failIfUnset();
+    // Foreign code may have enqueued through these.
+    for (const queue of context.queues) if (queue.exposed && !queue.onDevice) queue.submitted = ++context.sequence;
+    afterWork([...context.queues], () => draining--);
+  }
+  const deadline = Date.now() + GRACE_MS;
+  const sleeper = new Int32Array(new SharedArrayBuffer(4));
+  for (;;) {
+    const watching = [...contexts].filter((context) => context.reap()).length > 0;
+    if (draining <= 0 && !watching) return true;
+    if (Date.now() > deadline) return false;
+    Atomics.wait(sleeper, 0, 0, 0.2);
+  }
+}
+
+function onExit(code: number): void {
+  const compiling = [...contexts].some((context) => context.compiling > 0);
+  if (drain() && !compiling) return;
+  const { isMainThread } = process.getBuiltinModule('node:worker_threads');
+  if (isMainThread) skipExitHandlers(Number(process.exitCode ?? code));
+}
+
+/** Has the context's work finished before the process or Worker exits. */
+export function drainAtExit(context: ContextState): void {
+  contexts.add(context);
+  if (!hooked) process.on('exit', onExit);
+  hooked = true;
+}
+
+/** Undoes `drainAtExit`. */
+export function forgetAtExit(context: ContextState): void {
+  contexts.delete(context);
+}

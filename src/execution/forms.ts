@@ -1,0 +1,104 @@
+// The three forms of every command: `read`, `readAsync` and `enqueueRead` are `perform`, `performAsync` and `enqueue`.
+import { type Command, marker } from './command.js';
+import type { EventState } from './event-state.js';
+import { DeviceEvent } from './event.js';
+import { outcomeOf } from './outcome.js';
+import { submit } from './submit.js';
+
+function refuseSignal({ route, call }: Command<unknown>): void {
+  if (route.signal) throw new TypeError(`Only the Async form of a command takes a signal (${call}).`);
+}
+
+function submitAndWait(command: Command<unknown>): void {
+  const event = submit(command, true, 1)!;
+  // A blocking write may not have landed for other queues, and a blocking read may hide a failure; the event knows.
+  const error = event.wait();
+  event.release();
+  if (error) throw event.reported(error);
+}
+
+function performBlocking<T>(command: Command<T>): T {
+  const { route, host, role } = command;
+  const { queue } = route;
+  try {
+    if (role === 'download') queue.throwFailure();
+    if (command.issue) {
+      // An earlier read may be bound for the same array, and must get there first.
+      if (queue.context.deliveries > 0 && (queue.inOrder || route.after.length > 0)) submitAndWait(marker(route));
+      submitAndWait(command);
+    }
+    if (role === 'download') queue.throwFailure();
+  } catch (error) {
+    host?.end?.('failed');
+    throw error;
+  }
+  host?.end?.('done');
+  return host?.result?.() as T;
+}
+
+/** The plain form. It returns when a command with host memory is done, and when any other is queued. */
+export function perform<T>(command: Command<T>): T {
+  refuseSignal(command);
+  if (command.role !== 'device') return performBlocking(command);
+  const { queue, after } = command.route;
+  if (command.issue || after.length > 0) {
+    queue.throttle();
+    submit(command, false);
+    queue.start(undefined);
+  }
+  return undefined as T;
+}
+
+/** Whether anyone still wants a command's data. */
+interface Interest {
+  wanted: boolean;
+}
+
+/** Enqueues a command without waiting for it. The caller must release the event or hand it on. */
+function begin(command: Command<unknown>, interest: Interest, mayBlock: boolean): EventState {
+  const { route, host } = command;
+  let event: EventState;
+  try {
+    if (mayBlock) route.queue.throttle();
+    if (command.role === 'download') route.queue.throwFailure();
+    if (command.issue) host?.stage?.(mayBlock);
+    event = submit(command, true)!;
+  } catch (error) {
+    host?.end?.('failed');
+    throw error;
+  }
+  if (host?.end) event.whenConcluded((error) => host.end!(error ? 'failed' : interest.wanted ? 'done' : 'unwanted'));
+  try {
+    route.queue.start(event);
+  } catch (error) {
+    interest.wanted = false;
+    event.release();
+    throw error;
+  }
+  return event;
+}
+
+/** The event form. It returns at once, with an event that the caller owns. */
+export function enqueue(command: Command<unknown>): DeviceEvent {
+  refuseSignal(command);
+  return new DeviceEvent(begin(command, { wanted: true }, true));
+}
+
+/** The promise form. It takes a function, so that a mistake in the arguments rejects too. */
+export function performAsync<T>(describe: () => Command<T>): Promise<T> {
+  try {
+    const command = describe();
+    const { route, host, role } = command;
+    const interest = { wanted: true };
+    const event = begin(command, interest, false);
+    const result = (): T => {
+      if (role === 'finish') route.queue.throwFailure();
+      return host?.result?.() as T;
+    };
+    const outcome = outcomeOf(event, route.signal, result, () => (interest.wanted = false));
+    event.release();
+    return outcome;
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}

@@ -1,0 +1,114 @@
+import { InvalidOperation } from '../errors/generated/codes.js';
+import { type Counter, Resource } from '../ownership/resource.js';
+import { cl } from '../raw/commands.js';
+import { alsoAfter, type Route } from './command.js';
+import type { ContextState } from './context-state.js';
+import type { EventState } from './event-state.js';
+import { afterWork } from './fence.js';
+import type { QueueState } from './queue-state.js';
+
+/** Bytes of an allocation that commands must keep off for now. */
+export interface Guard {
+  readonly start: number;
+  readonly end: number;
+  /** Finishes the sentence that begins with the object's name, and names the fix. */
+  readonly reason: string;
+}
+
+/** What commands have done, and may do, with one allocation. Every object that is a view of it shares this. */
+export class Usage {
+  /** The queues that have used it. */
+  queues: QueueState[] = [];
+  /** The latest of them, while a further command there needs no check. */
+  clearFor: QueueState | undefined = undefined;
+  readonly guards = new Set<Guard>();
+  /** Commands of the library's own, such as an unmap, that the caller has no event for. */
+  readonly pending = new Set<EventState>();
+
+  guard(guard: Guard): void {
+    this.guards.add(guard);
+    this.clearFor = undefined;
+  }
+
+  /** Makes every later command wait for `event`, whatever its queue. */
+  orderAfter(event: EventState): void {
+    this.pending.add(event);
+    this.clearFor = undefined;
+    event.whenConcluded(() => this.pending.delete(event));
+  }
+}
+
+const oneHandle = new BigUint64Array(1);
+
+/** The state of anything that a command can work on, or a kernel take as an argument. */
+export abstract class Operand extends Resource {
+  readonly context: ContextState;
+  readonly usage: Usage;
+  /** The bytes of the allocation that it covers. */
+  readonly start: number;
+  readonly end: number;
+
+  /** An operand whose `parent` is another is a view of that one's allocation, from `offset` on. */
+  constructor(
+    kind: string,
+    handle: bigint,
+    counter: Counter | undefined,
+    parent: ContextState | Operand,
+    byteLength: number,
+    offset: number = 0,
+  ) {
+    super(kind, handle, counter, parent);
+    const whole = parent instanceof Operand ? parent : undefined;
+    this.context = whole?.context ?? (parent as ContextState);
+    this.usage = whole?.usage ?? new Usage();
+    this.start = (whole?.start ?? 0) + offset;
+    this.end = this.start + byteLength;
+  }
+
+  get byteLength(): number {
+    return this.end - this.start;
+  }
+
+  override get footprint(): number {
+    return this.byteLength;
+  }
+
+  /** Checks that a command may use this, and notes that it does. The command must take the route that comes back. */
+  use(route: Route, call: string): Route {
+    if (this.usage.clearFor === route.queue) return route;
+    for (const guard of this.usage.guards) {
+      if (guard.start < this.end && this.start < guard.end) throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
+    }
+    return this.useUnguarded(route);
+  }
+
+  /** As `use`, for the commands that raise and lift guards. */
+  useUnguarded(route: Route): Route {
+    const { usage } = this;
+    const { queue } = route;
+    if (!usage.queues.includes(queue)) usage.queues = [...usage.queues.filter(({ alive }) => alive), queue];
+    if (usage.pending.size > 0) this.context.reap();
+    usage.clearFor = usage.guards.size + usage.pending.size === 0 ? queue : undefined;
+    let joined = route;
+    for (const event of usage.pending) {
+      if (!event.error && !(event.queue === queue && queue.inOrder)) joined = alsoAfter(joined, event);
+    }
+    return joined;
+  }
+
+  /** Makes this an argument of a kernel, and returns the driver's code. */
+  setAsArgument(kernel: bigint, index: number): number {
+    oneHandle[0] = this.handle;
+    return cl.clSetKernelArg(kernel, index, 8, oneHandle);
+  }
+
+  /** For the `linger` of what the driver does not keep alive for its commands: pins it until they have ended. */
+  protected outlastCommands(): void {
+    const { usage } = this;
+    const { queues } = usage;
+    if (queues.length === 0) return;
+    [usage.queues, usage.clearFor] = [[], undefined];
+    this.pin();
+    afterWork(queues, (drained) => drained && this.unpin());
+  }
+}

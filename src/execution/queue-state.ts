@@ -1,0 +1,177 @@
+import type { DeviceState } from '../device/device-state.js';
+import { check, driverError, warnOfFailedCleanup } from '../errors/check.js';
+import type { CLError } from '../errors/cl-error.js';
+import { type Counter, Resource } from '../ownership/resource.js';
+import { queueQueries } from '../queries/index.js';
+import { ask, type Requirement } from '../queries/query.js';
+import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
+import { marker, type Route } from './command.js';
+import type { ContextState } from './context-state.js';
+import { type EventState, wouldHang } from './event-state.js';
+import { afterWork } from './fence.js';
+import { submitAndStart } from './submit.js';
+import { Watchlist } from './watchlist.js';
+
+/** How the driver counts queues. */
+export const queueCounter: Counter = {
+  noun: 'CommandQueue',
+  retain: (handle) => cl.clRetainCommandQueue(handle),
+  release: (handle) => cl.clReleaseCommandQueue(handle),
+  count: (handle) => ask(handle, queueQueries.referenceCount),
+};
+
+/** Some drivers queue without limit. A host that gets twice this many commands ahead waits for the first half. */
+const COMMANDS_PER_CHECKPOINT = 12_000;
+
+/** The state of one command queue: how far it has got, and what in it stands behind a gate. */
+export class QueueState extends Resource {
+  readonly context: ContextState;
+  readonly device: DeviceState;
+  /** The `cl_command_queue_properties` it was made with. */
+  readonly flags: number;
+  readonly inOrder: boolean;
+  /** The route of a command with no options. */
+  readonly route: Route;
+  readonly watchlist: Watchlist;
+  /** The native queue that commands go to. A trace puts a profiling twin here. */
+  target: bigint;
+  /** The sequence number of the latest command, and the one up to which all are known to have ended. */
+  submitted = 0;
+  completed = 0;
+  /** The sequence number of the latest command that waits for all before it. */
+  lastMarker = 0;
+  unflushed = false;
+  /** A failure that no read or finish has reported yet. */
+  failure: CLError | undefined = undefined;
+  private readonly startsByItself: boolean;
+  /** The blocked commands that no later one is known to wait for, and the blocked barrier that all later ones wait for. */
+  private readonly blockedTips = new Set<EventState>();
+  private blockedBarrier: EventState | undefined = undefined;
+  private drainedForRelease = false;
+  private sinceCheckpoint = 0;
+  private checkpoint: EventState | undefined = undefined;
+
+  constructor(handle: bigint, context: ContextState, device: DeviceState, flags: number) {
+    super('CommandQueue', handle, queueCounter, context);
+    this.context = context;
+    this.device = device;
+    this.flags = flags;
+    this.inOrder = (flags & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) === 0;
+    this.route = { queue: this, after: [], signal: undefined };
+    this.watchlist = new Watchlist(this.inOrder);
+    this.target = handle;
+    this.startsByItself = device.traits.startsWithoutFlush;
+    context.queues.add(this);
+    this.register();
+  }
+
+  /** Whether kernels, and not the host, enqueue to it. */
+  get onDevice(): boolean {
+    return (this.flags & CL.QUEUE_ON_DEVICE) !== 0;
+  }
+
+  get busy(): boolean {
+    return this.completed < this.submitted;
+  }
+
+  /** Whether any of its commands stands behind a gate. */
+  get gated(): boolean {
+    return this.blockedTips.size > 0;
+  }
+
+  override meets(need: Requirement): boolean {
+    return this.device.meets(need);
+  }
+
+  /** Notes that a command has succeeded. */
+  reached({ sequence }: EventState): void {
+    if ((this.inOrder || sequence === this.lastMarker) && sequence > this.completed) this.completed = sequence;
+  }
+
+  /** Gets the latest command moving. One behind a gate is started by `resume`. */
+  start(event: EventState | undefined): void {
+    if (this.startsByItself || (event ? event.blockers > 0 : this.gated && this.inOrder)) this.unflushed = true;
+    else this.flush();
+  }
+
+  flush(): void {
+    if (this.device.traits.flushWaits && this.gated) return;
+    this.unflushed = false;
+    const code = cl.clFlush(this.target);
+    if (code !== 0) throw driverError(code, 'clFlush', this);
+  }
+
+  /** Blocks until the queue is empty, and throws any failure that it carries. */
+  finish(): void {
+    if (this.gated) this.context.reap();
+    if (this.gated) throw wouldHang('clFinish');
+    check(cl.clFinish(this.target), 'clFinish', this);
+    this.completed = this.submitted;
+    this.context.reap();
+    this.throwFailure();
+  }
+
+  /** Throws, once, the failure of an earlier command. */
+  throwFailure(): void {
+    const { failure } = this;
+    if (!failure) return;
+    this.failure = undefined;
+    throw failure;
+  }
+
+  /** Keeps the host from queueing without bound. Call it before each command of a form that may block. */
+  throttle(): void {
+    if (++this.sinceCheckpoint < COMMANDS_PER_CHECKPOINT) return;
+    this.sinceCheckpoint = 0;
+    if (this.checkpoint?.blockers === 0) this.checkpoint.wait();
+    this.context.reap();
+    if (!this.busy) return;
+    this.checkpoint = submitAndStart(marker(this.route));
+    this.checkpoint.watch();
+    this.checkpoint.release();
+  }
+
+  /** The gates and blocked commands that a new command would wait for. */
+  blockersOf(after: readonly EventState[], waitsForAll: boolean): EventState[] {
+    const implied = this.inOrder || waitsForAll ? this.blockedTips : this.blockedBarrier ? [this.blockedBarrier] : [];
+    return [...after.filter((event) => event.blockers > 0), ...implied];
+  }
+
+  block(event: EventState, waitsForAll: boolean, holdsBack: boolean): void {
+    if (this.inOrder || waitsForAll) this.blockedTips.clear();
+    this.blockedTips.add(event);
+    if (holdsBack) this.blockedBarrier = event;
+  }
+
+  unblock(event: EventState): void {
+    this.blockedTips.delete(event);
+    if (this.blockedBarrier === event) this.blockedBarrier = undefined;
+  }
+
+  /** Starts the commands up to `event`, whose gates have opened. Never throws. */
+  resume(event: EventState): void {
+    try {
+      // Where a flush would run into the next gate, a wait runs the queue just this far.
+      if (this.device.traits.flushWaits && this.gated) cl.clWaitForEvents(1, BigUint64Array.of(event.handle));
+      else this.flush();
+    } catch (error) {
+      warnOfFailedCleanup(error);
+    }
+  }
+
+  // Releasing a busy queue blocks on some drivers, and the exit hook must still find it.
+  protected override linger(): void {
+    const queues = this.onDevice ? [...this.context.queues] : [this];
+    if (!queues.some((queue) => queue.busy) || this.drainedForRelease) return;
+    this.pin();
+    afterWork(queues, () => {
+      this.drainedForRelease = true;
+      this.unpin();
+    });
+  }
+
+  protected override destroy(): void {
+    this.context.queues.delete(this);
+  }
+}
