@@ -5,6 +5,7 @@ export { layoutOf, layoutOfArray } from './lookup.js';
 export type { FieldType, StructFields, StructInput, StructValue } from './struct-values.js';
 export { struct, type StructType } from './struct.js';
 export type {
+  ElementCheck,
   ElementName,
   ElementOfArray,
   ElementType,

@@ -6,6 +6,11 @@ import type { ScalarName } from './types.js';
 /** What `__builtin_classify_type` gives for a struct. */
 const RECORD_TYPE_CLASS = 12;
 
+/** The operators are bitwise because compilers warn of logical ones between constants, some straight to stderr. */
+function combine(conditions: string[], operator: '&' | '|'): string {
+  return `((${conditions.join(`) ${operator} (`)}))`;
+}
+
 /** The C types that hold just `count` adjacent scalars. */
 function spellings(scalar: ScalarName, count: number): string[] {
   const names = scalar === 'char' ? ['char', 'signed char'] : [scalar];
@@ -24,7 +29,7 @@ function holdsScalars(member: string, scalar: ScalarName, count: number): string
   const tests = types.map((type) => `__builtin_types_compatible_p(__typeof__(${member}), ${type})`);
   // Without cl_khr_fp16, a declaration wraps a half's bits in a struct.
   if (isHalf) tests.push(`__builtin_classify_type(${member}) == ${RECORD_TYPE_CLASS}`);
-  return `(${tests.join(' || ')})`;
+  return combine(tests, '|');
 }
 
 function memberConditions(typeName: string, path: string, shape: Shape, offset: number): string[] {
@@ -52,5 +57,5 @@ function memberConditions(typeName: string, path: string, shape: Shape, offset: 
  */
 export function layoutCondition(struct: StructType, typeName: string): string {
   const members = struct.fields.flatMap(({ name, shape, offset }) => memberConditions(typeName, name, shape, offset));
-  return `(${[`sizeof(${typeName}) == ${struct.byteLength}`, ...members].join(' && ')})`;
+  return combine([`sizeof(${typeName}) == ${struct.byteLength}`, ...members], '&');
 }

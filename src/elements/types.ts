@@ -67,3 +67,11 @@ export type ElementValue<T = ElementType> = T extends ScalarName
   : T extends ElementName
     ? readonly (number | bigint)[] | HostArray<T>
     : Uint8Array;
+
+/**
+ * The type of a member that exists only for the compiler. A method's parameter is compared in both directions, so a
+ * buffer that may hold floats passes for a buffer of floats, and one that cannot does not.
+ */
+export interface ElementCheck<T> {
+  holds(scalar: ScalarOf<T> | (T extends ElementName ? never : 'struct')): void;
+}
