@@ -1,0 +1,17 @@
+export type {
+  AnyBuffer,
+  AnyKernels,
+  AnyLocalMemory,
+  ArgumentFor,
+  ArgumentsOf,
+  BufferOf,
+  InstanceOf,
+  KernelArgument,
+  KernelName,
+  KernelSignatures,
+  LocalMemoryOf,
+  ParamKey,
+  ParamsOf,
+  Signature,
+} from './arguments.js';
+export type { InferKernels } from './infer.js';
