@@ -1,5 +1,6 @@
 import type { ElementName, ElementType, ElementValue, ScalarName, ScalarOf } from '../../elements/index.js';
 import type { Parameter } from './parameter.js';
+import type { IsUnion } from './text.js';
 import type { ImageType } from './vocabulary.js';
 
 /** A kernel's parameters as OpenCL C declares them, such as `['global float* x', 'uint n']`. */
@@ -118,11 +119,16 @@ export type KernelName<K> = K extends infer Kernels
   ? ([keyof Kernels] extends [never] ? string : keyof Kernels) & string
   : never;
 
-/** The parameters of the kernel `Name`. */
+/**
+ * The parameters of the kernel `Name`. Several names widen: after a misspelt one, `Name` is all of them, and reading
+ * every kernel would be slow.
+ */
 export type ParamsOf<K, Name> = K extends infer Kernels
-  ? Name extends keyof Kernels
-    ? Kernels[Name] extends infer P extends Signature
-      ? P
+  ? true extends IsUnion<Name>
+    ? Signature
+    : Name extends keyof Kernels
+      ? Kernels[Name] extends infer P extends Signature
+        ? P
+        : Signature
       : Signature
-    : Signature
   : never;

@@ -63,6 +63,6 @@ type MacroKind<Definition> = Definition extends string
 type Definitions<Facts> = Facts extends `define:${infer Definition}` ? Definition : never;
 
 /** The kind of each macro, by name. Only those that a parameter uses are ever worked out. */
-export type MacroKinds<Facts> = {
-  [Definition in Definitions<Facts> as MacroName<Definition> & string]: MacroKind<Definition>;
+export type MacroKinds<Facts, Defined = Definitions<Facts>> = {
+  [Name in MacroName<Defined> & string]: MacroKind<Extract<Defined, Name | `${Name}${' ' | '\t' | '('}${string}`>>;
 };

@@ -4,7 +4,7 @@ import type { Macros, Parameter } from './parameter.js';
 import type { Scan } from './scan.js';
 import type { Before, Containing, HasHole, IsUnion, Space, Steps, TooMany, WithoutAttributes, Words } from './text.js';
 
-/** Several strings are one source. */
+/** Several strings are one source, each on a line of its own, as `Program.build` joins them. */
 type Joined<Source, Text extends string = '', N extends Steps = ''> = Source extends string
   ? Source
   : Source extends readonly []
@@ -106,9 +106,12 @@ type SignatureOf<Declared, M extends Macros> = Declared extends `${string}(${inf
         : ParameterList<List, M>
   : Signature;
 
-/** A mapped type's values are worked out when used, so only the kernels asked for have their parameters read. */
+/**
+ * A mapped type's values are worked out when used, so only the kernels asked for have their parameters read. An `as`
+ * clause would be shorter, but the compiler runs it over every kernel each time it looks at the type.
+ */
 type Kernels<Found, M extends Macros> = {
-  [Declared in Exclude<Found, false> & string as Before<Declared, '('>]: SignatureOf<Declared, M>;
+  [Name in Before<Found, '('> & string]: SignatureOf<Extract<Found, `${Name}(${string}`>, M>;
 } & {};
 
 type FromFacts<
