@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { entries, hostTarget } from './tools/entries.js';
@@ -7,7 +6,8 @@ import { entries, hostTarget } from './tools/entries.js';
 const driverIndependent = [
   'test/package.test.ts',
   'test/cli/setup.test.ts',
-  'test/{tools,generator,elements,types}/**',
+  'test/{tools,generator,types}/**',
+  'test/elements/!(struct-layout).test.ts',
   'test/**/{generator,headers,types}.test.ts',
   'test/**/*.host.test.ts',
 ];
@@ -21,7 +21,7 @@ export default defineConfig(({ mode }) => ({
     include: ['test/**/*.test.ts'],
     exclude: ['**/node_modules/**', ...(process.env.CL4TS_EXTRA_LANE ? driverIndependent : [])],
     globalSetup: 'test/support/global-setup.ts',
-    setupFiles: existsSync(new URL('src/index.ts', import.meta.url)) ? ['test/support/leak-check.ts'] : [],
+    setupFiles: ['test/support/leak-check.ts'],
     env: mode === 'soak' ? { CL4TS_SOAK: '1' } : {},
     // Drivers hold process-wide state, so no threads. Files share a process, which loads its driver once.
     pool: 'forks',

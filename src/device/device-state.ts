@@ -74,6 +74,12 @@ export class DeviceState extends Resource {
     return (this.knownTraits ??= traitsOf(this.facts));
   }
 
+  /** Asks the driver now for all that `traits` needs, so that no later step can fail on it. */
+  study(): this {
+    this.knownTraits = this.traits;
+    return this;
+  }
+
   /** Whether kernels can use an extension, advertised or not. */
   offers(extension: string): boolean {
     return this.info.extensions.has(extension) || this.traits.hiddenExtensions.includes(extension);

@@ -140,7 +140,8 @@ export class Device extends Owner<DeviceState> {
   ): { device: bigint; host: bigint } {
     const state = this.resource;
     state.require({ version: 210 }, call);
-    if (!this.platform.hostTimerResolution) throw new Unsupported(`The driver of ${state.toString()} has no timers.`, call);
+    if (!this.platform.hostTimerResolution)
+      throw new Unsupported(`The driver of ${state.toString()} has no timers.`, call);
     const [device, host] = [new BigUint64Array(1), new BigUint64Array(1)];
     check(read(state.handle, device, host), call, state);
     return { device: device[0]!, host: host[0]! };

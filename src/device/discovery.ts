@@ -65,7 +65,7 @@ export function allDevices(failures: CLError[] = []): DeviceState[] {
       return [];
     }
   };
-  const answering = (device: DeviceState): readonly DeviceState[] => attempt(() => device.traits && [device]);
+  const answering = (device: DeviceState): readonly DeviceState[] => attempt(() => [device.study()]);
   return allPlatforms().flatMap((platform) => attempt(() => devicesOf(platform)).flatMap(answering));
 }
 

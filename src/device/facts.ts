@@ -51,7 +51,9 @@ export function factsOf(device: DeviceInfo, platformName: string): DeviceFacts {
     maxMemAllocSize: device.maxMemAllocSize,
     unifiedMemory: device.hostUnifiedMemory,
     languageVersion: versionNumber(device.openclCVersion),
-    languageVersions: listsVersions ? device.openclCAllVersions.map(({ version: v }) => v.major * 100 + v.minor * 10) : [],
+    languageVersions: listsVersions
+      ? device.openclCAllVersions.map(({ version: v }) => v.major * 100 + v.minor * 10)
+      : [],
     computeCapability: has('cl_nv_device_attribute_query')
       ? device.computeCapabilityMajorNv * 10 + device.computeCapabilityMinorNv
       : undefined,

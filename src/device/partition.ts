@@ -24,7 +24,9 @@ function schemeValues(device: DeviceState, how: Partition): number[] {
     return [how.equally];
   }
   if ('affinity' in how) return [oneOf(affinityDomains, how.affinity, 'affinity')];
-  const counts = list(how.counts, 'counts').map((count) => whole(count, 'A count', CALL, InvalidDevicePartitionCount, 1));
+  const counts = list(how.counts, 'counts').map((count) =>
+    whole(count, 'A count', CALL, InvalidDevicePartitionCount, 1),
+  );
   if (counts.length === 0) throw new InvalidDevicePartitionCount('counts is empty.', CALL);
   if (counts.reduce((sum, count) => sum + count) > units) throw new InvalidDevicePartitionCount(tooMany, CALL);
   return [...counts, 0];

@@ -48,7 +48,9 @@ const intelCpuRuntime = (facts: DeviceFacts): boolean => facts.type === 'cpu' &&
 const oclgrind = ({ platformName }: DeviceFacts): boolean => platformName === 'Oclgrind';
 
 function intelMemory(facts: DeviceFacts): number {
-  return facts.unifiedMemory ? facts.globalMemSize : Math.floor(facts.globalMemSize * (facts.os === 'win32' ? 50 / 49 : 20 / 19));
+  return facts.unifiedMemory
+    ? facts.globalMemSize
+    : Math.floor(facts.globalMemSize * (facts.os === 'win32' ? 50 / 49 : 20 / 19));
 }
 
 /** Every workaround, in the order in which they apply. */
@@ -65,7 +67,8 @@ export const QUIRKS: readonly Quirk[] = [
   },
   {
     reason: 'fp16 works from compute capability 6.0 and driver 520, although it is not advertised.',
-    when: (facts) => nvidia(facts) && (facts.computeCapability ?? 0) >= 60 && Number.parseInt(facts.driverVersion) >= 520,
+    when: (facts) =>
+      nvidia(facts) && (facts.computeCapability ?? 0) >= 60 && Number.parseInt(facts.driverVersion) >= 520,
     effect: () => ({ hiddenExtensions: ['cl_khr_fp16'] }),
   },
   {
@@ -164,5 +167,6 @@ export function traitsOf(facts: DeviceFacts): Traits {
 
 /** Sets the variables that drivers read as they load, keeping any that the user has set. */
 export function prepareEnvironment(env: NodeJS.ProcessEnv): void {
-  for (const [name, value] of QUIRKS.flatMap(({ environment = {} }) => Object.entries(environment))) env[name] ??= value;
+  for (const [name, value] of QUIRKS.flatMap(({ environment = {} }) => Object.entries(environment)))
+    env[name] ??= value;
 }

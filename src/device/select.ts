@@ -39,42 +39,46 @@ const SCORES = {
 };
 
 function hexDigits(uuid: string | Uint8Array): string {
-  const digits = uuid instanceof Uint8Array ? Buffer.from(uuid).toString('hex') : text(uuid, 'uuid').replaceAll('-', '');
+  const digits =
+    uuid instanceof Uint8Array ? Buffer.from(uuid).toString('hex') : text(uuid, 'uuid').replaceAll('-', '');
   if (!/^[\da-f]{32}$/i.test(digits)) throw wrongKind('uuid', '32 hexadecimal digits or 16 bytes', uuid);
   return digits.toLowerCase();
 }
 
-const TESTS: { [Key in Exclude<keyof DeviceCriteria, 'prefer'>]: (wanted: NonNullable<DeviceCriteria[Key]>) => Test } = {
-  index(wanted) {
-    whole(wanted, 'index', CALL);
-    return (_, index) => index !== wanted && `its index is not ${wanted}`;
-  },
-  uuid(wanted) {
-    const digits = hexDigits(wanted);
-    return ({ info: { uuid } }) => (uuid ? hexDigits(uuid) !== digits && `its UUID is ${uuid}` : 'it has no UUID');
-  },
-  type(wanted) {
-    oneOf(DEVICE_KINDS, wanted, 'type');
-    return ({ facts }) => facts.type !== wanted && `its type is ${facts.type}, not ${wanted}`;
-  },
-  name(wanted) {
-    const part = wanted instanceof RegExp ? undefined : text(wanted, 'name').toLowerCase();
-    const fits = (name: string): boolean => (part === undefined ? name.search(wanted) >= 0 : name.toLowerCase().includes(part));
-    return ({ facts, traits }) => !fits(facts.name) && !fits(traits.displayName) && `its name does not match ${String(wanted)}`;
-  },
-  extensions(wanted) {
-    for (const extension of list(wanted, 'extensions')) text(extension, 'An extension');
-    return (device) => {
-      const missing = wanted.filter((extension) => !device.offers(extension));
-      return missing.length > 0 && `it lacks ${missing.join(' and ')}`;
-    };
-  },
-  minMemory(wanted) {
-    whole(wanted, 'minMemory', CALL);
-    return ({ traits: { memoryBytes } }) =>
-      memoryBytes < wanted && `it has ${describeBytes(memoryBytes)} of memory, less than ${describeBytes(wanted)}`;
-  },
-};
+const TESTS: { [Key in Exclude<keyof DeviceCriteria, 'prefer'>]: (wanted: NonNullable<DeviceCriteria[Key]>) => Test } =
+  {
+    index(wanted) {
+      whole(wanted, 'index', CALL);
+      return (_, index) => index !== wanted && `its index is not ${wanted}`;
+    },
+    uuid(wanted) {
+      const digits = hexDigits(wanted);
+      return ({ info: { uuid } }) => (uuid ? hexDigits(uuid) !== digits && `its UUID is ${uuid}` : 'it has no UUID');
+    },
+    type(wanted) {
+      oneOf(DEVICE_KINDS, wanted, 'type');
+      return ({ facts }) => facts.type !== wanted && `its type is ${facts.type}, not ${wanted}`;
+    },
+    name(wanted) {
+      const part = wanted instanceof RegExp ? undefined : text(wanted, 'name').toLowerCase();
+      const fits = (name: string): boolean =>
+        part === undefined ? name.search(wanted) >= 0 : name.toLowerCase().includes(part);
+      return ({ facts, traits }) =>
+        !fits(facts.name) && !fits(traits.displayName) && `its name does not match ${String(wanted)}`;
+    },
+    extensions(wanted) {
+      for (const extension of list(wanted, 'extensions')) text(extension, 'An extension');
+      return (device) => {
+        const missing = wanted.filter((extension) => !device.offers(extension));
+        return missing.length > 0 && `it lacks ${missing.join(' and ')}`;
+      };
+    },
+    minMemory(wanted) {
+      whole(wanted, 'minMemory', CALL);
+      return ({ traits: { memoryBytes } }) =>
+        memoryBytes < wanted && `it has ${describeBytes(memoryBytes)} of memory, less than ${describeBytes(wanted)}`;
+    },
+  };
 
 /** The best root device that meets `criteria`. `origin` names them in the error. */
 export function selectDevice(criteria: DeviceCriteria, origin: string = 'the criteria'): DeviceState {
@@ -87,7 +91,9 @@ export function selectDevice(criteria: DeviceCriteria, origin: string = 'the cri
   const objections = devices.map((device, index) => tests.map((test) => test(device, index)).filter(Boolean));
   const [best] = devices.filter((_, index) => objections[index]!.length === 0).sort((a, b) => score(b) - score(a));
   if (best) return best;
-  const lines = devices.map(({ traits }, index) => `  ${index}: ${traits.displayName}: ${objections[index]!.join('; ')}`);
+  const lines = devices.map(
+    ({ traits }, index) => `  ${index}: ${traits.displayName}: ${objections[index]!.join('; ')}`,
+  );
   throw new DeviceNotFound(`No device meets ${origin}.\n${lines.join('\n')}`, CALL);
 }
 

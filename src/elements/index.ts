@@ -16,3 +16,4 @@ export type {
   ScalarOf,
   VectorWidth,
 } from './types.js';
+export { encodedAs, markEncoded } from './struct-layout.js';

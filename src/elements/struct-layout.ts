@@ -11,21 +11,30 @@ class Existing {
 
 /** Marks bytes with the layout they were encoded in, by a private field: unseen by users, and faster than a WeakMap. */
 class Encoded extends Existing {
-  readonly #key: string;
+  readonly #layout: Layout;
 
-  constructor(bytes: Uint8Array, key: string) {
+  constructor(bytes: Uint8Array, layout: Layout) {
     super(bytes);
-    this.#key = key;
+    this.#layout = layout;
   }
 
   static conflicts(bytes: Uint8Array, key: string): boolean {
-    return #key in bytes && bytes.#key !== key;
+    return #layout in bytes && bytes.#layout.key !== key;
+  }
+
+  static layoutOf(value: object): Layout | undefined {
+    return #layout in value ? value.#layout : undefined;
   }
 }
 
 /** Records that the bytes hold structs of this layout, and returns them. */
 export function markEncoded<Bytes extends Uint8Array>(bytes: Bytes, layout: Layout): Bytes {
-  return new Encoded(bytes, layout.key) as object as Bytes;
+  return new Encoded(bytes, layout) as object as Bytes;
+}
+
+/** The layout of the struct whose `encode` made `value`, if one did. */
+export function encodedAs(value: unknown): Layout | undefined {
+  return typeof value === 'object' && value !== null ? Encoded.layoutOf(value) : undefined;
 }
 
 /** Whether the bytes came from the `encode` of a struct with some other layout. */

@@ -59,12 +59,28 @@ export interface DeviceLog {
   readonly log: string;
 }
 
+/** One message of a compiler, placed in the user's own text. */
+export interface Diagnostic {
+  /** The file's path, the header's name, or `'<source>'` for a string. */
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** From 1, in bytes. */
+  readonly column: number;
+  /** How grave it is. */
+  readonly severity: 'error' | 'warning' | 'note';
+  /** What the compiler said. */
+  readonly message: string;
+}
+
 /** A failure to build, compile or link. */
 export class CompilerError extends ProgramError {
   /** The compiler's output, for the first device that has any. */
   log: string = '';
   /** The compiler's output for each device. */
   logs: readonly DeviceLog[] = [];
+  /** The messages in `log` that point into the source. */
+  diagnostics: readonly Diagnostic[] = [];
 }
 
 /** Names error classes after their keys, which bundlers leave alone. */

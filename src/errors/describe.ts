@@ -6,7 +6,13 @@ export function nodeUtil(): typeof import('node:util') {
 /** A short description of any value, for a message. */
 export function describe(value: unknown): string {
   if (ArrayBuffer.isView(value) && 'length' in value) return `${value.constructor.name}(${String(value.length)})`;
-  return nodeUtil().inspect(value, { depth: 1, maxArrayLength: 6, maxStringLength: 60, breakLength: Infinity, compact: true });
+  return nodeUtil().inspect(value, {
+    depth: 1,
+    maxArrayLength: 6,
+    maxStringLength: 60,
+    breakLength: Infinity,
+    compact: true,
+  });
 }
 
 /** A size for people, such as `1.5 GiB`. */

@@ -4,6 +4,7 @@ export {
   ContextError,
   DeviceError,
   type DeviceLog,
+  type Diagnostic,
   EventError,
   KernelError,
   MemoryError,

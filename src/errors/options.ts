@@ -55,7 +55,8 @@ export function flag(value: unknown, name: string, fallback: boolean = false): b
 /** `value`, which must be a string that C can take whole. */
 export function text(value: unknown, name: string): string {
   if (typeof value !== 'string') throw wrongKind(name, 'a string', value);
-  if (value.includes('\0')) throw new TypeError(`${name} holds a NUL character, at which the driver would stop reading.`);
+  if (value.includes('\0'))
+    throw new TypeError(`${name} holds a NUL character, at which the driver would stop reading.`);
   return value;
 }
 

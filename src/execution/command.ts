@@ -32,6 +32,8 @@ export type Ending = 'done' | 'unwanted' | 'failed';
 export interface HostSide<T> {
   /** Called before a form that returns early, after which the driver must not touch any JavaScript array. */
   stage?(mayBlock: boolean): void;
+  /** Called when such a form has enqueued the command. */
+  queued?(event: EventState): void;
   /** Called once, when the driver is done with the command or never took it. Must not throw. */
   end?(ending: Ending): void;
   /** What the command gives its caller, after it ended as `'done'`. */
@@ -49,8 +51,8 @@ export class Command<T = void> {
   readonly host: HostSide<T> | undefined;
   /** Bytes moved, or work-items launched, for traces. */
   size = 0;
-  /** A command to enqueue just before this one, which waits for it. */
-  before: Command | undefined = undefined;
+  /** Commands to enqueue first. Each waits for the one before it, and this waits for the last. */
+  before: readonly Command<unknown>[] | undefined = undefined;
   /** Whether, in an out-of-order queue, it waits for all earlier commands, and whether all later ones wait for it. */
   waitsForAll = false;
   holdsBack = false;
@@ -73,12 +75,15 @@ export class Command<T = void> {
 }
 
 /** The last of `commands`, each of which waits for the one before it. */
-export function inSequence<T>(commands: readonly Command<T>[]): Command<T> {
-  return commands.reduce((before, command) => Object.assign(command, { before }));
+export function inSequence(commands: readonly Command[]): Command {
+  const last = commands.at(-1)!;
+  if (commands.length > 1) last.before = commands.slice(0, -1);
+  return last;
 }
 
 /** The call behind a marker. */
-export const issueMarker: Issue = (queue, count, list, event) => cl.clEnqueueMarkerWithWaitList(queue, count, list, event);
+export const issueMarker: Issue = (queue, count, list, event) =>
+  cl.clEnqueueMarkerWithWaitList(queue, count, list, event);
 
 /** A command that ends when those in `route.after` have, or, if there are none, all that are in the queue. */
 export function marker(route: Route, role: 'order' | 'finish' = 'order'): Command {

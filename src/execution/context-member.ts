@@ -26,11 +26,20 @@ export function contextOf(ctx: Context): ContextState {
 
 /** The error for an object that was mixed with those of another context. */
 export function otherContext(member: Resource, name: string, call: string): InvalidContext {
-  return new InvalidContext(`${name} is ${member.toString()} of another context. Objects work only in the context they were made in.`, call);
+  return new InvalidContext(
+    `${name} is ${member.toString()} of another context. Objects work only in the context they were made in.`,
+    call,
+  );
 }
 
 /** The state of `value`, which must be a usable owner of this kind, in this context. */
-export function memberOf<R extends Member>(context: ContextState, value: Owner<R>, kind: string, name: string, call: string): R {
+export function memberOf<R extends Member>(
+  context: ContextState,
+  value: Owner<R>,
+  kind: string,
+  name: string,
+  call: string,
+): R {
   const member = resourceOf(value, kind, name);
   if (member.context !== context) throw otherContext(member, name, call);
   return member;

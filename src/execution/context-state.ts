@@ -1,6 +1,6 @@
 import type { DeviceState } from '../device/device-state.js';
-import { warnOfFailedCleanup } from '../errors/check.js';
-import { type Lease, leasingTo } from '../ownership/lease.js';
+import { type MemoryLimits, memoryLimitsOf } from '../device/limits.js';
+import { OwningCache } from '../ownership/owning-cache.js';
 import { type Counter, Resource, type Scope } from '../ownership/resource.js';
 import { contextQueries } from '../queries/index.js';
 import { ask, type Requirement } from '../queries/query.js';
@@ -33,6 +33,7 @@ export type Observer = (command: Command<unknown>, event: EventState) => void;
 export class ContextState extends Resource implements Scope, Pollable {
   readonly devices: readonly DeviceState[];
   readonly queues = new Set<QueueState>();
+  readonly cache = new OwningCache();
   readonly gates = new Set<GateState>();
   /** Each must add one to `caution` while it is here. */
   readonly observers = new Set<Observer>();
@@ -56,8 +57,7 @@ export class ContextState extends Resource implements Scope, Pollable {
   private watching = false;
   private deferredReleases: (() => void)[] = [];
   private owners = 0;
-  private readonly cache = new Map<unknown, unknown>();
-  private cacheLeases: Lease[] = [];
+  private limits: MemoryLimits | undefined = undefined;
 
   constructor(handle: bigint, devices: readonly DeviceState[], profiling: boolean) {
     super('Context', handle, contextCounter, undefined);
@@ -67,9 +67,14 @@ export class ContextState extends Resource implements Scope, Pollable {
     drainAtExit(this.register());
   }
 
+  get memoryLimits(): MemoryLimits {
+    return (this.limits ??= memoryLimitsOf(this.devices));
+  }
+
   /** One queue for each device. */
   get defaultQueues(): readonly QueueState[] {
-    for (const device of this.devices.slice(this.defaults.length)) this.defaults.push(this.newQueue(device, this.queueFlags));
+    for (const device of this.devices.slice(this.defaults.length))
+      this.defaults.push(this.newQueue(device, this.queueFlags));
     return this.defaults;
   }
 
@@ -80,7 +85,7 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   /** A queue that holds none of the caller's work, so that nothing on it waits behind any. */
   get serviceQueue(): QueueState {
-    return (this.service ??= this.newQueue(this.devices[0]!, 0));
+    return (this.service ??= this.newQueue(this.devices[0]!));
   }
 
   override meets(need: Requirement): boolean {
@@ -97,35 +102,11 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   /** Releases the cache and the library's queues. They are made again if anything asks for them. */
   dropBelongings(): void {
-    const values = [...this.cache.values()];
-    const { cacheLeases, defaults, service } = this;
     this.cache.clear();
-    [this.cacheLeases, this.defaults] = [[], []];
+    const queues = [...this.defaults, this.service];
+    this.defaults = [];
     this.defaultRoute = this.service = undefined;
-    for (const value of values.reverse()) {
-      try {
-        (value as Partial<Disposable> | undefined)?.[Symbol.dispose]?.();
-      } catch (error) {
-        warnOfFailedCleanup(error);
-      }
-    }
-    for (const lease of cacheLeases) lease.end();
-    for (const queue of [...defaults, service]) queue?.release();
-  }
-
-  /** The value kept under `key`, which `create` makes the first time. The owners it makes belong to the context. */
-  cached<T>(key: unknown, create: () => T): T {
-    if (this.cache.has(key)) return this.cache.get(key) as T;
-    const leases: Lease[] = [];
-    try {
-      const value = leasingTo(leases, create);
-      this.cache.set(key, value);
-      this.cacheLeases.push(...leases.filter((lease) => lease.live));
-      return value;
-    } catch (error) {
-      for (const lease of leases) lease.end();
-      throw error;
-    }
+    for (const queue of queues) queue?.release();
   }
 
   /** Polls a pinned event until it concludes. */
@@ -171,10 +152,12 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   protected override destroy(): void {
     forgetAtExit(this);
+    super.destroy();
     for (const device of this.devices) device.unpin();
   }
 
-  private newQueue(device: DeviceState, flags: number): QueueState {
+  /** A new in-order queue, which the caller must release. */
+  newQueue(device: DeviceState, flags: number = 0): QueueState {
     return new QueueState(createQueue(this, device, flags), this, device, flags);
   }
 }

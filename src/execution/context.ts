@@ -29,7 +29,8 @@ function chooseDevices({ device, devices, type }: ContextOptions): readonly Devi
   if ([device, devices, type].filter((option) => option !== undefined).length > 1) {
     throw new TypeError('Context.create takes only one of device, devices and type.');
   }
-  if (devices !== undefined) return Array.from(list(devices, 'devices'), (one) => resourceOf(one, 'Device', 'An entry of devices'));
+  if (devices !== undefined)
+    return Array.from(list(devices, 'devices'), (one) => resourceOf(one, 'Device', 'An entry of devices'));
   if (type !== undefined) return devicesOf(selectDevice({ type }).platform).filter(({ facts }) => facts.type === type);
   if (device === undefined) return [defaultDevice()];
   return [device instanceof Owner ? resourceOf(device, 'Device', 'device') : selectDevice(device)];
@@ -97,8 +98,13 @@ export class Context extends Owner<ContextState> {
    */
   cached<T>(key: unknown, create: () => T): T {
     if (typeof create !== 'function') throw wrongKind('create', 'a function', create);
-    const value = this.resource.cached(key, create);
+    const value = this.resource.cache.get(key, create);
     return value instanceof Owner ? value.borrowFor(this) : value;
+  }
+
+  /** Disposes what `cached` keeps under `key`, if anything. Work already queued with it is not disturbed. */
+  evict(key: unknown): void {
+    this.resource.cache.delete(key);
   }
 
   /** @internal */

@@ -21,17 +21,23 @@ const EXTENSIONS_BY_PROPERTY = new Map<bigint, string>([
 ]);
 
 /** A new context with its default queues, holding one reference. */
-export function createContext(devices: readonly DeviceState[], extra: readonly bigint[], profiling: boolean): ContextState {
+export function createContext(
+  devices: readonly DeviceState[],
+  extra: readonly bigint[],
+  profiling: boolean,
+): ContextState {
   const [first] = devices;
   if (!first) throw new InvalidValue('devices is empty.', CALL);
   const names = extra.filter((_, index) => index % 2 === 0);
   for (const [index, device] of devices.entries()) {
     if (devices.indexOf(device) < index) throw new InvalidDevice(`devices lists ${device.toString()} twice.`, CALL);
     if (device.platform !== first.platform) {
-      throw new InvalidDevice(`${first.toString()} and ${device.toString()} are of different platforms. Make a context for each.`, CALL);
+      throw new InvalidDevice(
+        `${first.toString()} and ${device.toString()} are of different platforms. Make a context for each.`,
+        CALL,
+      );
     }
-    device.require({ version: 120 }, CALL);
-    void device.traits;
+    device.study().require({ version: 120 }, CALL);
     for (const name of names) {
       const extension = EXTENSIONS_BY_PROPERTY.get(name);
       if (extension) device.require({ extension }, CALL);
@@ -40,7 +46,9 @@ export function createContext(devices: readonly DeviceState[], extra: readonly b
   const platform = names.includes(BigInt(CL.CONTEXT_PLATFORM)) ? [] : [CL.CONTEXT_PLATFORM, first.platform.handle];
   const properties = BigUint64Array.from([...platform, ...extra, 0], BigInt);
   const handles = BigUint64Array.from(devices, (device) => device.handle);
-  const handle = keepingSignalHandlers(() => cl.clCreateContext(properties, handles.length, handles, null, null, status));
+  const handle = keepingSignalHandlers(() =>
+    cl.clCreateContext(properties, handles.length, handles, null, null, status),
+  );
   const context = new ContextState(created(handle, CALL, first), devices, profiling);
   releasingOnError(context, () => {
     try {

@@ -15,7 +15,8 @@ function requireAbilities(device: DeviceState, flags: number, size: number | und
       throw new Unsupported(`${device.toString()} has no on-device queues (device-side enqueue).`, CALL);
     }
     const most = device.info.queueOnDeviceMaxSize;
-    if (size !== undefined && size > most) throw new InvalidValue(`size is ${size}, above the device's ${most} bytes.`, CALL);
+    if (size !== undefined && size > most)
+      throw new InvalidValue(`size is ${size}, above the device's ${most} bytes.`, CALL);
   } else if (flags & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
     if (device.info.queueProperties.has('out_of_order_exec_mode_enable')) return;
     throw new Unsupported(`${device.toString()} has no out-of-order queues.`, CALL);
@@ -34,7 +35,11 @@ export function createQueue(
   const listed = { version: 200, extension: 'cl_khr_create_command_queue' };
   if (extra.length > 0) device.require(listed, CALL);
   if (!device.meets(listed)) {
-    return created(cl.clCreateCommandQueue(context.handle, device.handle, flags, status), 'clCreateCommandQueue', device);
+    return created(
+      cl.clCreateCommandQueue(context.handle, device.handle, flags, status),
+      'clCreateCommandQueue',
+      device,
+    );
   }
   const ours = [...(flags ? [CL.QUEUE_PROPERTIES, flags] : []), ...(size === undefined ? [] : [CL.QUEUE_SIZE, size])];
   const properties = BigUint64Array.from([...ours, ...extra, 0], BigInt);

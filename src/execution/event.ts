@@ -140,10 +140,14 @@ export class DeviceEvent extends ContextMember<EventState> {
     const call = 'clGetEventProfilingInfo';
     if (event instanceof GateState) throw new ProfilingInfoNotAvailable('A UserEvent has no times.', call);
     if (event.queue && event.queue.target === event.queue.handle && !(event.queue.flags & CL.QUEUE_PROFILING_ENABLE)) {
-      throw new ProfilingInfoNotAvailable('The queue keeps no times. Create it, or the context, with { profiling: true }.', call);
+      throw new ProfilingInfoNotAvailable(
+        'The queue keeps no times. Create it, or the context, with { profiling: true }.',
+        call,
+      );
     }
     const { status } = this;
-    if (status !== 'complete') throw new ProfilingInfoNotAvailable(`The command is ${status}. Wait for it to complete.`, call);
+    if (status !== 'complete')
+      throw new ProfilingInfoNotAvailable(`The command is ${status}. Wait for it to complete.`, call);
     const [started, ended] = [query(event, profilingQueries.start), query(event, profilingQueries.end)];
     const hasChildren = [...event.context.queues].some((queue) => queue.onDevice);
     return {

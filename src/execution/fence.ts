@@ -1,7 +1,7 @@
 import { warnOfFailedCleanup } from '../errors/check.js';
 import { marker } from './command.js';
 import type { QueueState } from './queue-state.js';
-import { submitAndStart } from './submit.js';
+import { begin } from './submit.js';
 
 const ATTEMPTS = 3;
 
@@ -9,7 +9,7 @@ function afterQueue(queue: QueueState, done: (drained: boolean) => void, attempt
   if (!queue.alive || !queue.busy) return done(true);
   if (attemptsLeft === 0) return done(false);
   try {
-    const event = submitAndStart(marker(queue.route));
+    const event = begin(marker(queue.route));
     // Failing behind a user event says nothing about the device, and costs no attempt.
     const cost = event.blockers > 0 ? 0 : 1;
     // A failed marker does not show that the work before it has ended.

@@ -1,9 +1,8 @@
 // The three forms of every command: `read`, `readAsync` and `enqueueRead` are `perform`, `performAsync` and `enqueue`.
 import { type Command, marker } from './command.js';
-import type { EventState } from './event-state.js';
 import { DeviceEvent } from './event.js';
 import { outcomeOf } from './outcome.js';
-import { submit } from './submit.js';
+import { begin, submit } from './submit.js';
 
 function refuseSignal({ route, call }: Command<unknown>): void {
   if (route.signal) throw new TypeError(`Only the Async form of a command takes a signal (${call}).`);
@@ -47,35 +46,6 @@ export function perform<T>(command: Command<T>): T {
     queue.start(undefined);
   }
   return undefined as T;
-}
-
-/** Whether anyone still wants a command's data. */
-interface Interest {
-  wanted: boolean;
-}
-
-/** Enqueues a command without waiting for it. The caller must release the event or hand it on. */
-function begin(command: Command<unknown>, interest: Interest, mayBlock: boolean): EventState {
-  const { route, host } = command;
-  let event: EventState;
-  try {
-    if (mayBlock) route.queue.throttle();
-    if (command.role === 'download') route.queue.throwFailure();
-    if (command.issue) host?.stage?.(mayBlock);
-    event = submit(command, true)!;
-  } catch (error) {
-    host?.end?.('failed');
-    throw error;
-  }
-  if (host?.end) event.whenConcluded((error) => host.end!(error ? 'failed' : interest.wanted ? 'done' : 'unwanted'));
-  try {
-    route.queue.start(event);
-  } catch (error) {
-    interest.wanted = false;
-    event.release();
-    throw error;
-  }
-  return event;
 }
 
 /** The event form. It returns at once, with an event that the caller owns. */

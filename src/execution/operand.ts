@@ -1,7 +1,7 @@
 import { InvalidOperation } from '../errors/generated/codes.js';
 import { type Counter, Resource } from '../ownership/resource.js';
-import { cl } from '../raw/commands.js';
-import { alsoAfter, type Route } from './command.js';
+import { integerAddress, launchCalls } from '../raw/launch-calls.js';
+import { alsoAfter, Command, type HostSide, type Issue, type Role, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import type { EventState } from './event-state.js';
 import { afterWork } from './fence.js';
@@ -39,6 +39,7 @@ export class Usage {
 }
 
 const oneHandle = new BigUint64Array(1);
+const oneHandleAddress = integerAddress(oneHandle);
 
 /** The state of anything that a command can work on, or a kernel take as an argument. */
 export abstract class Operand extends Resource {
@@ -77,7 +78,8 @@ export abstract class Operand extends Resource {
   use(route: Route, call: string): Route {
     if (this.usage.clearFor === route.queue) return route;
     for (const guard of this.usage.guards) {
-      if (guard.start < this.end && this.start < guard.end) throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
+      if (guard.start < this.end && this.start < guard.end)
+        throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
     }
     return this.useUnguarded(route);
   }
@@ -96,10 +98,28 @@ export abstract class Operand extends Resource {
     return joined;
   }
 
+  /** A command on this, of `size` bytes. */
+  command<T = void>(
+    call: string,
+    role: Role,
+    route: Route,
+    size: number,
+    issue: Issue,
+    host?: HostSide<T>,
+  ): Command<T> {
+    return new Command(call, this, role, this.use(route, call), issue, host).sized(size);
+  }
+
+  // Foreign code cannot know of the library's own commands, so they end before it gets the handle.
+  override expose(): bigint {
+    for (const event of this.usage.pending) if (event.blockers === 0) event.wait();
+    return super.expose();
+  }
+
   /** Makes this an argument of a kernel, and returns the driver's code. */
-  setAsArgument(kernel: bigint, index: number): number {
+  setAsArgument(kernel: number | bigint, index: number): number {
     oneHandle[0] = this.handle;
-    return cl.clSetKernelArg(kernel, index, 8, oneHandle);
+    return launchCalls.clSetKernelArg(kernel, index, 8, oneHandleAddress);
   }
 
   /** For the `linger` of what the driver does not keep alive for its commands: pins it until they have ended. */

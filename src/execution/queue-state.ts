@@ -10,7 +10,7 @@ import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import { type EventState, wouldHang } from './event-state.js';
 import { afterWork } from './fence.js';
-import { submitAndStart } from './submit.js';
+import { begin } from './submit.js';
 import { Watchlist } from './watchlist.js';
 
 /** How the driver counts queues. */
@@ -127,7 +127,7 @@ export class QueueState extends Resource {
     if (this.checkpoint?.blockers === 0) this.checkpoint.wait();
     this.context.reap();
     if (!this.busy) return;
-    this.checkpoint = submitAndStart(marker(this.route));
+    this.checkpoint = begin(marker(this.route));
     this.checkpoint.watch();
     this.checkpoint.release();
   }
@@ -173,5 +173,6 @@ export class QueueState extends Resource {
 
   protected override destroy(): void {
     this.context.queues.delete(this);
+    super.destroy();
   }
 }

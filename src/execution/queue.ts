@@ -69,7 +69,7 @@ function claimQueue(context: ContextState, handle: bigint, claim: Claim): Comman
       const device = context.devices.find((candidate) => candidate.handle === deviceHandle);
       if (!device) throw new InvalidDevice("The queue's device is not one of the context's.", 'clGetCommandQueueInfo');
       const flags = [...ask(handle, queueQueries.properties)].reduce((all, name) => all | queueProperties[name], 0);
-      void device.traits;
+      device.study();
       return () => new QueueState(handle, context, device, flags);
     },
   });
@@ -86,7 +86,11 @@ export class CommandQueue extends ContextMember<QueueState> {
   /** A new queue. You own it. */
   static create(ctx: Context, options: QueueOptions = {}): CommandQueue {
     const context = contextOf(ctx);
-    checkOptions(options, ['device', 'profiling', 'outOfOrder', 'onDevice', 'size', 'properties'], 'CommandQueue.create');
+    checkOptions(
+      options,
+      ['device', 'profiling', 'outOfOrder', 'onDevice', 'size', 'properties'],
+      'CommandQueue.create',
+    );
     const device = deviceAmong(context.devices, options.device, CALL);
     const flags = flagsOf(options);
     const size = options.size === undefined ? undefined : whole(options.size, 'size', CALL, InvalidValue, 1);
@@ -131,7 +135,8 @@ export class CommandQueue extends ContextMember<QueueState> {
     if (device.version >= 300 && !device.info.deviceEnqueueCapabilities.has('replaceable_default')) {
       throw new Unsupported(`${device.toString()} cannot replace its default on-device queue.`, call);
     }
-    if (!queue.onDevice) throw new InvalidCommandQueue(`${queue.toString()} was not made with { onDevice: true }.`, call);
+    if (!queue.onDevice)
+      throw new InvalidCommandQueue(`${queue.toString()} was not made with { onDevice: true }.`, call);
     check(cl.clSetDefaultDeviceCommandQueue(queue.context.handle, device.handle, queue.handle), call, queue);
   }
 

@@ -43,11 +43,16 @@ export function routeOf(
   const { queue, after, signal } = options;
   if (queue === undefined && after === undefined && signal === undefined) return fallback;
   return {
-    queue: queue === undefined ? fallback.queue : hostQueue(memberOf(context, queue, 'CommandQueue', 'queue', method), method),
+    queue:
+      queue === undefined
+        ? fallback.queue
+        : hostQueue(memberOf(context, queue, 'CommandQueue', 'queue', method), method),
     after:
       after === undefined
         ? fallback.after
-        : Array.from(list(after, 'after'), (event) => memberOf(context, event, 'DeviceEvent', 'An entry of after', method)),
+        : Array.from(list(after, 'after'), (event) =>
+            memberOf(context, event, 'DeviceEvent', 'An entry of after', method),
+          ),
     signal: liveSignal(signal),
   };
 }

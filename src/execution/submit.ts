@@ -1,7 +1,6 @@
 // The one path by which every command reaches a queue.
 import { driverError } from '../errors/check.js';
 import { ExecStatusErrorForEventsInWaitList } from '../errors/generated/codes.js';
-import { releasingOnError } from '../ownership/resource.js';
 import { addressOf } from '../raw/pointers.js';
 import { alsoAfter, type Command, issueMarker, marker, type Route } from './command.js';
 import { EventState, wouldHang } from './event-state.js';
@@ -36,7 +35,13 @@ function prepareDependencies({ call, route }: Command<unknown>): void {
 function issue(command: Command<unknown>, route: Route, wantEvent: boolean, blocking: number): EventState | undefined {
   const { queue, after } = route;
   const list = after.length === 0 ? 0n : packWaitList(after);
-  const code = (command.issue ?? issueMarker)(queue.target, after.length, list, wantEvent ? eventOutAddress : 0n, blocking);
+  const code = (command.issue ?? issueMarker)(
+    queue.target,
+    after.length,
+    list,
+    wantEvent ? eventOutAddress : 0n,
+    blocking,
+  );
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;
@@ -90,23 +95,61 @@ export function submit(command: Command<unknown>, wantEvent: boolean, blocking: 
   return undefined;
 }
 
-function submitSequence(command: Command<unknown>, wantEvent: boolean, blocking: number): EventState | undefined {
-  const { route } = command;
+function submitSequence(last: Command<unknown>, wantEvent: boolean, blocking: number): EventState | undefined {
+  const { queue, after } = last.route;
   if (blocking) {
-    route.queue.context.reap();
-    if (route.queue.blockersOf(route.after, false).length > 0) throw wouldHang(command.call);
+    queue.context.reap();
+    if (queue.blockersOf(after, false).length > 0) throw wouldHang(last.call);
   }
-  const first = submit(command.before!, true)!;
+  let previous: EventState | undefined;
+  const following = (command: Command<unknown>): Command<unknown> =>
+    Object.assign(command, { before: undefined, route: previous ? alsoAfter(command.route, previous) : command.route });
   try {
-    return submit(Object.assign(command, { before: undefined, route: alsoAfter(route, first) }), wantEvent, blocking);
+    for (const command of last.before!) {
+      const event = submitStaged(following(command), ALWAYS_WANTED, false);
+      previous?.release();
+      previous = event;
+    }
+    return submit(following(last), wantEvent, blocking);
   } finally {
-    first.release();
+    previous?.release();
   }
 }
 
-/** Enqueues and starts a command of the library's own. The caller must release the event. */
-export function submitAndStart(command: Command<unknown>): EventState {
-  const event = submit(command, true)!;
-  releasingOnError(event, () => command.route.queue.start(event));
+/** Whether anyone still wants a command's data. */
+interface Interest {
+  readonly wanted: boolean;
+}
+
+const ALWAYS_WANTED: Interest = { wanted: true };
+
+/** Enqueues a command that will outlive the call, and sees to its host side. The caller must release the event. */
+function submitStaged(command: Command<unknown>, interest: Interest, mayBlock: boolean): EventState {
+  const { route, host } = command;
+  let event: EventState;
+  try {
+    if (mayBlock) route.queue.throttle();
+    if (command.role === 'download') route.queue.throwFailure();
+    if (command.issue) host?.stage?.(mayBlock);
+    event = submit(command, true)!;
+  } catch (error) {
+    host?.end?.('failed');
+    throw error;
+  }
+  if (host?.end) event.whenConcluded((error) => host.end!(error ? 'failed' : interest.wanted ? 'done' : 'unwanted'));
+  host?.queued?.(event);
+  return event;
+}
+
+/** Enqueues and starts a command. The caller must release the event or hand it on. */
+export function begin(command: Command<unknown>, interest = { wanted: true }, mayBlock: boolean = false): EventState {
+  const event = submitStaged(command, interest, mayBlock);
+  try {
+    command.route.queue.start(event);
+  } catch (error) {
+    interest.wanted = false;
+    event.release();
+    throw error;
+  }
   return event;
 }

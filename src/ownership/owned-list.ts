@@ -29,7 +29,7 @@ export function ownedList<I, T extends Owner>(items: readonly I[], make: (item: 
   const retain = (): OwnedList<T> => ownedList(owners, (owner) => owner.retain());
   const move = (): OwnedList<T> => {
     // Checked first, so that one disposed element does not cost the caller the others.
-    for (const owner of owners) void owner.resource;
+    for (const owner of owners) owner.assertUsable();
     const moved = ownedList(owners, (owner) => owner.move());
     disposed = true;
     return moved;

@@ -97,7 +97,8 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
   /** A new owner that takes over this one's reference, for returning from a `using` scope. You own it. */
   move(): this {
     const { resource } = this;
-    if (this.borrowed) throw new TypeError(`A borrowed ${resource.toString()} cannot be moved. Call retain() to own it.`);
+    if (this.borrowed)
+      throw new TypeError(`A borrowed ${resource.toString()} cannot be moved. Call retain() to own it.`);
     if (this.tenure === 'uncounted') return this;
     const moved = this.twin(undefined);
     this.lease.handOver();
@@ -140,9 +141,14 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
     return this.twin(tenure);
   }
 
+  /** @internal */
+  assertUsable(): R {
+    return this.resource;
+  }
+
   /** @internal A view of this object that is usable while `lender` is. */
   borrowFor(lender: Owner): this {
-    void this.resource;
+    this.assertUsable();
     return this.twin(lender);
   }
 

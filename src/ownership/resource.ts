@@ -141,8 +141,10 @@ export abstract class Resource implements Queryable {
   /** Called when nothing holds the object. To put off its end until queued work is done, pin it. */
   protected linger(): void {}
 
-  /** Called once, after the last reference has gone. */
-  protected destroy(): void {}
+  /** Called once, at the end. It releases the last reference. */
+  protected destroy(): void {
+    this.releaseNative();
+  }
 
   /** Runs a release, now or as soon as the specification allows one. */
   whenReleasable(release: () => void): void {
@@ -167,7 +169,6 @@ export abstract class Resource implements Queryable {
     if (--this.pins > 0) return;
     this.alive = false;
     if (byHandle.size > 0 && byHandle.get(this.handle) === this) byHandle.delete(this.handle);
-    this.releaseNative();
     this.destroy();
     this.parent?.unpin();
   }

@@ -134,11 +134,11 @@ export function query<T>(target: Queryable, q: Query<T>, input?: bigint | number
   return answer;
 }
 
-/** Gives a class a getter for each member of the table's `*Info` interface. Its `resource` is what they ask. */
+/** Gives a class a getter for each member of the table's `*Info` interface. Members it has already stay. Its `resource` is what they ask. */
 export function defineQueries(prototype: object, table: Readonly<Record<string, Query<unknown>>>): void {
   for (const key in table) {
     const q = table[key]!;
-    if (q.byHand) continue;
+    if (q.byHand || Object.hasOwn(prototype, key)) continue;
     Object.defineProperty(prototype, key, {
       configurable: true,
       get(this: { resource: Queryable }): unknown {

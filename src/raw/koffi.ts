@@ -11,7 +11,8 @@ const STACK_BYTES = 16 * 1024 * 1024;
 function privateInstance(): typeof shared {
   const modules = createRequire(process.execPath).cache;
   const addonPath = Object.keys(modules).find((path) => path.endsWith('.node') && modules[path]?.exports === shared);
-  if (addonPath === undefined) throw new Error('cl4ts cannot find the koffi addon. In a bundle, mark koffi as external.');
+  if (addonPath === undefined)
+    throw new Error('cl4ts cannot find the koffi addon. In a bundle, mark koffi as external.');
   const addon = { exports: {} as typeof shared };
   process.dlopen(addon, addonPath);
   addon.exports.config({ sync_stack_size: STACK_BYTES, async_stack_size: STACK_BYTES, resident_async_pools: 1 });

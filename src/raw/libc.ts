@@ -6,7 +6,7 @@ interface Libc {
   calloc(count: number, bytes: number): bigint | null;
   free(address: bigint): void;
   memcpy(target: Pointer, source: Pointer, bytes: number): void;
-  fflush(stream: null): void;
+  memset(target: Pointer, byte: number, bytes: number): void;
   sigaction(signal: number, action: Pointer, previous: Pointer): number;
   flock(descriptor: number, operation: number): number;
   __cxa_atexit(handler: bigint, argument: bigint, library: null): number;
@@ -17,7 +17,7 @@ const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
   calloc: ['void *', ['size_t', 'size_t']],
   free: ['void', ['void *']],
   memcpy: ['void', ['void *', 'void *', 'size_t']],
-  fflush: ['void', ['void *']],
+  memset: ['void', ['void *', 'int', 'size_t']],
   sigaction: ['int', ['int', 'void *', 'void *']],
   flock: ['int', ['int', 'int']],
   __cxa_atexit: ['int', ['void *', 'void *', 'void *']],

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundle, publishedSources } from '../../tools/bundle.js';
 import { manifest, root } from '../../tools/entries.js';
@@ -14,7 +14,7 @@ export default async function setup(): Promise<() => void> {
   process.env.CL4TS_CACHE_DIR = join(folder, 'program-cache');
   writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
   try {
-    await bundle(join(folder, 'dist'), publishedSources.filter(existsSync));
+    await bundle(join(folder, 'dist'), publishedSources);
   } catch (error) {
     // A mistake in the owning classes should fail their tests, and leave the rest running.
     console.warn(`Child processes cannot import 'cl4ts'. ${String(error)}`);

@@ -1,0 +1,125 @@
+import { status } from '../errors/check.js';
+import { volume } from '../errors/ranges.js';
+import type { Command, Route } from '../execution/command.js';
+import type { ContextState } from '../execution/context-state.js';
+import { releasingOnError } from '../ownership/resource.js';
+import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
+import type { Pointer } from '../raw/types.js';
+import { allocationError, makeRoom, withZeros } from './budget.js';
+import { LinearState, type MapResult } from './linear-state.js';
+import { type Call, memCounter, type MemoryParts } from './memory-state.js';
+import { rowsOverlap, sizes } from './rect.js';
+import type { Direction, HostEnd, Rows } from './transfer.js';
+
+/** The state of a buffer. */
+export class BufferState extends LinearState {
+  constructor(parts: MemoryParts) {
+    super('DeviceBuffer', parts, memCounter);
+  }
+
+  map(flags: number, offset: number, size: number, result: MapResult): Call {
+    return [
+      'clEnqueueMapBuffer',
+      (q, n, list, event, blocking) => {
+        result.address =
+          cl.clEnqueueMapBuffer(q, this.handle, blocking, flags, offset, size, n, list, event, status) ?? 0n;
+        return status[0]!;
+      },
+    ];
+  }
+
+  transferRect<T>(direction: Direction, route: Route, here: Rows, there: Rows, host: HostEnd<T>): Command<T> {
+    const name = direction === 'upload' ? 'clEnqueueWriteBufferRect' : 'clEnqueueReadBufferRect';
+    const call: Call = [
+      name,
+      (q, n, list, event, blocking) =>
+        cl[name](q, this.handle, blocking, ...rectArguments(here, there), host.pointer, n, list, event),
+    ];
+    return this.hostCommand(direction, route, volume(here.size), call, host);
+  }
+
+  copyRect(target: BufferState, route: Route, here: Rows, there: Rows): Command {
+    const call: Call = [
+      'clEnqueueCopyBufferRect',
+      (q, n, list, event) =>
+        cl.clEnqueueCopyBufferRect(q, this.handle, target.handle, ...rectArguments(here, there), n, list, event),
+    ];
+    return this.copyCommand(target, route, volume(here.size), call, () =>
+      rowsOverlap(here, this.start, there, target.start),
+    );
+  }
+
+  protected move(direction: Direction, offset: number, size: number, host: HostEnd<unknown>): Call {
+    const upload = direction === 'upload';
+    return [
+      upload ? 'clEnqueueWriteBuffer' : 'clEnqueueReadBuffer',
+      (q, n, list, event, blocking) =>
+        (upload ? cl.clEnqueueWriteBuffer : cl.clEnqueueReadBuffer)(
+          q,
+          this.handle,
+          blocking,
+          offset,
+          size,
+          host.pointer,
+          n,
+          list,
+          event,
+        ),
+    ];
+  }
+
+  protected repeat(pattern: Uint8Array, offset: number, size: number): Call {
+    return [
+      'clEnqueueFillBuffer',
+      (q, n, list, event) =>
+        cl.clEnqueueFillBuffer(q, this.handle, pattern, pattern.length, offset, size, n, list, event),
+    ];
+  }
+
+  protected duplicate(target: this, offset: number, targetOffset: number, size: number): Call {
+    return [
+      'clEnqueueCopyBuffer',
+      (q, n, list, event) =>
+        cl.clEnqueueCopyBuffer(q, this.handle, target.handle, offset, targetOffset, size, n, list, event),
+    ];
+  }
+}
+
+function rectArguments(here: Rows, there: Rows): [Pointer, Pointer, Pointer, number, number, number, number] {
+  const [origin, otherOrigin, size] = [sizes(0, here.origin), sizes(1, there.origin), sizes(2, here.size)];
+  return [origin, otherOrigin, size, here.rowPitch, here.slicePitch, there.rowPitch, there.slicePitch];
+}
+
+/** A new `cl_mem` of `bytes`. OpenCL has no empty buffers, so an empty one has a byte that nothing can reach. */
+export function allocateBuffer(context: ContextState, bytes: number, flags: number, host: Pointer = 0n): bigint {
+  const call = 'clCreateBuffer';
+  makeRoom(context, bytes, call);
+  const { largeBuffer, largeBufferFlags } = context.memoryLimits;
+  const handle =
+    bytes === 0
+      ? cl.clCreateBuffer(context.handle, flags & ~(CL.MEM_COPY_HOST_PTR | CL.MEM_USE_HOST_PTR), 1, 0n, status)
+      : cl.clCreateBuffer(context.handle, flags | (bytes > largeBuffer ? largeBufferFlags : 0), bytes, host, status);
+  if (status[0] !== 0 || !handle) throw allocationError(context, bytes, status[0] || CL.OUT_OF_HOST_MEMORY, call);
+  return handle;
+}
+
+/** A new buffer, a copy of `source` or else uninitialised. */
+export function createBuffer(context: ContextState, byteLength: number, flags: number, source?: Pointer): BufferState {
+  const handle = allocateBuffer(context, byteLength, source ? flags | CL.MEM_COPY_HOST_PTR : flags, source);
+  return new BufferState({ handle, parent: context, byteLength, flags });
+}
+
+/** From this size on, a device with memory of its own fills faster than the host can send it zeros. */
+const FILL_FROM_BYTES = 256 * 1024;
+
+/** A new buffer of zeros, which every queue sees. */
+export function createZeroedBuffer(context: ContextState, bytes: number, flags: number): BufferState {
+  // On a CPU even a fill on a queue of its own would wait, for the threads that run the caller's kernels.
+  if (bytes < FILL_FROM_BYTES || context.memoryLimits.onHost) {
+    makeRoom(context, bytes, 'clCreateBuffer');
+    return withZeros(bytes, (zeros) => createBuffer(context, bytes, flags, zeros));
+  }
+  const buffer = createBuffer(context, bytes, flags);
+  return releasingOnError(buffer, () => buffer.zeroNow());
+}

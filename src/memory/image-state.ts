@@ -1,0 +1,177 @@
+import { layoutOf } from '../elements/index.js';
+import { status, type Subject } from '../errors/check.js';
+import { ImageFormatMismatch, InvalidValue } from '../errors/generated/codes.js';
+import { type Box, box, type Extent, span, volume } from '../errors/ranges.js';
+import type { Command, Route } from '../execution/command.js';
+import type { ContextState } from '../execution/context-state.js';
+import type { CommandOptions } from '../execution/route.js';
+import { cl } from '../raw/commands.js';
+import type { BufferState } from './buffer-state.js';
+import { encodeElement } from './element.js';
+import { elementsIn } from './host-array.js';
+import type { Pixels } from './image-format.js';
+import type { Shape } from './image-shape.js';
+import type { MappedRegion } from './mapping.js';
+import { type Call, memCounter, type MemoryParts, MemoryState } from './memory-state.js';
+import { sizes } from './rect.js';
+import type { Direction, HostEnd } from './transfer.js';
+
+/** A region of an image, in pixels. The layers of an array are its last axis. */
+export interface RegionOptions extends CommandOptions {
+  /** Where it starts; by default at 0. */
+  readonly origin?: Extent;
+  /** How far it reaches; along any axis left out, to the edge. */
+  readonly size?: Extent;
+}
+
+const pitches = [new BigUint64Array(1), new BigUint64Array(1)] as const;
+
+/** The state of an image. */
+export class ImageState extends MemoryState {
+  readonly pixels: Pixels;
+  readonly shape: Shape;
+
+  constructor(parts: MemoryParts, pixels: Pixels, shape: Shape) {
+    super('DeviceImage', parts, memCounter);
+    this.pixels = pixels;
+    this.shape = shape;
+  }
+
+  /** The checked region that `options` name. */
+  region(options: RegionOptions | undefined, call: string): Box {
+    return box(options?.origin, options?.size, this.shape.bounds, this.shape.axes, this, call);
+  }
+
+  /** The bytes in a region, without padding. */
+  bytesIn({ size }: Box): number {
+    return volume(size) * this.pixels.byteLength;
+  }
+
+  transfer<A, T>(
+    direction: Direction,
+    route: Route,
+    region: Box,
+    array: A,
+    hostEnd: (context: ContextState, array: A) => HostEnd<T>,
+  ): Command<T> {
+    const name = direction === 'upload' ? 'clEnqueueWriteImage' : 'clEnqueueReadImage';
+    checkPixelArray(array, this.pixels, volume(region.size), this, name);
+    const host = hostEnd(this.context, array);
+    const call: Call = [
+      name,
+      (q, n, list, event, blocking) =>
+        cl[name](
+          q,
+          this.handle,
+          blocking,
+          sizes(0, region.origin),
+          sizes(1, region.size),
+          0,
+          0,
+          host.pointer,
+          n,
+          list,
+          event,
+        ),
+    ];
+    return this.hostCommand(direction, route, this.bytesIn(region), call, host);
+  }
+
+  fill(route: Route, region: Box, color: unknown): Command {
+    const name = 'clEnqueueFillImage';
+    const { channelType } = this.pixels;
+    const type = channelType.startsWith('signed') ? 'int4' : channelType.startsWith('unsigned') ? 'uint4' : 'float4';
+    const bytes = encodeElement(layoutOf(type), color, name);
+    return this.command(name, 'device', route, this.bytesIn(region), (q, n, list, event) =>
+      cl.clEnqueueFillImage(q, this.handle, bytes, sizes(0, region.origin), sizes(1, region.size), n, list, event),
+    );
+  }
+
+  copy(target: ImageState, route: Route, { origin, size }: Box, targetOrigin: unknown): Command {
+    const name = 'clEnqueueCopyImage';
+    const [ours, theirs] = [this, target].map(({ pixels }) => `'${pixels.channelOrder}' '${pixels.channelType}'`);
+    if (ours !== theirs) throw new ImageFormatMismatch(`A copy cannot turn ${ours} into ${theirs}.`, name);
+    const to = box(targetOrigin, size, target.shape.bounds, 3, target, name).origin;
+    const call: Call = [
+      name,
+      (q, n, list, event) =>
+        cl.clEnqueueCopyImage(
+          q,
+          this.handle,
+          target.handle,
+          sizes(0, origin),
+          sizes(1, to),
+          sizes(2, size),
+          n,
+          list,
+          event,
+        ),
+    ];
+    const overlaps = (): boolean =>
+      target === this
+        ? size.every((extent, axis) => Math.abs(origin[axis]! - to[axis]!) < extent)
+        : this.sharesBytes(target.start, target.end);
+    return this.copyCommand(target, route, this.bytesIn({ origin, size }), call, overlaps);
+  }
+
+  /** A copy between a region and the packed pixels at `offset` in a buffer of `elementBytes` elements. */
+  copyWithBuffer(
+    toBuffer: boolean,
+    buffer: BufferState,
+    elementBytes: number,
+    offset: unknown,
+    route: Route,
+    region: Box,
+  ): Command {
+    const name = toBuffer ? 'clEnqueueCopyImageToBuffer' : 'clEnqueueCopyBufferToImage';
+    const bytes = this.bytesIn(region);
+    if (bytes % elementBytes !== 0)
+      throw new InvalidValue(`The region's ${bytes} bytes are not a whole number of the buffer's elements.`, name);
+    const at = span(offset, bytes / elementBytes, buffer.byteLength / elementBytes, buffer, name).offset * elementBytes;
+    const call: Call = [
+      name,
+      (q, n, list, event) => {
+        const [origin, size] = [sizes(0, region.origin), sizes(1, region.size)];
+        return toBuffer
+          ? cl.clEnqueueCopyImageToBuffer(q, this.handle, buffer.handle, origin, size, at, n, list, event)
+          : cl.clEnqueueCopyBufferToImage(q, buffer.handle, this.handle, at, origin, size, n, list, event);
+      },
+    ];
+    return this.copyCommand(buffer, route, bytes, call, () =>
+      this.sharesBytes(buffer.start + at, buffer.start + at + bytes),
+    );
+  }
+
+  map(flags: number, { origin, size }: Box, result: MappedRegion): Call {
+    return [
+      'clEnqueueMapImage',
+      (q, n, list, event, blocking) => {
+        const where = [sizes(0, origin), sizes(1, size)] as const;
+        result.address =
+          cl.clEnqueueMapImage(q, this.handle, blocking, flags, ...where, ...pitches, n, list, event, status) ?? 0n;
+        const [row, slice] = [Number(pitches[0][0]), Number(pitches[1][0])];
+        const { type, axes } = this.shape;
+        result.rowPitch = type === 'image1d_array' ? slice : row;
+        result.slicePitch = axes === 3 ? slice : 0;
+        result.byteLength =
+          size[0] * this.pixels.byteLength + (size[1] - 1) * result.rowPitch + (size[2] - 1) * result.slicePitch;
+        return status[0]!;
+      },
+    ];
+  }
+
+  private sharesBytes(start: number, end: number): boolean {
+    return start < this.end && this.start < end;
+  }
+}
+
+/** Throws unless `array` is the typed array for these pixels, and holds exactly `count` of them. */
+export function checkPixelArray(array: unknown, pixels: Pixels, count: number, subject: Subject, call: string): void {
+  const entries = elementsIn(array, pixels.layout, subject, call);
+  if (entries === count * pixels.lanes) return;
+  const format = `'${pixels.channelOrder}' '${pixels.channelType}'`;
+  throw new InvalidValue(
+    `${count} pixels of ${format} take ${count * pixels.lanes} entries, but the array has ${entries}.`,
+    call,
+  );
+}

@@ -1,0 +1,46 @@
+import type { Layout } from '../elements/index.js';
+import { created, status } from '../errors/check.js';
+import { MisalignedSubBufferOffset } from '../errors/generated/codes.js';
+import { span } from '../errors/ranges.js';
+import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
+import { BufferState } from './buffer-state.js';
+
+const CALL = 'clCreateSubBuffer';
+
+const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
+
+/** The least number of elements that is a multiple of the devices' alignment. */
+export function subBufferAlignment(buffer: BufferState, layout: Layout): number {
+  const bytes = buffer.context.memoryLimits.subBufferAlignment;
+  return bytes / gcd(bytes, layout.byteLength);
+}
+
+/** A new buffer over some of `buffer`'s elements. */
+export function createSubBuffer(buffer: BufferState, layout: Layout, first: unknown, count: unknown): BufferState {
+  const range = span(first, count, buffer.byteLength / layout.byteLength, buffer, CALL);
+  const alignment = subBufferAlignment(buffer, layout);
+  if (range.offset % alignment !== 0) {
+    const detail = `A sub-buffer of ${buffer.toString()} must start at a multiple of ${alignment} elements`;
+    throw new MisalignedSubBufferOffset(`${detail} (its subBufferAlignment), but offset is ${range.offset}.`, CALL);
+  }
+  const [offset, byteLength] = [range.offset * layout.byteLength, range.length * layout.byteLength];
+  // OpenCL has neither sub-buffers of sub-buffers nor empty ones.
+  let whole = buffer;
+  while (whole.parent instanceof BufferState) whole = whole.parent;
+  const region = byteLength === 0 ? [0, 1] : [buffer.start + offset - whole.start, byteLength];
+  const handle = cl.clCreateSubBuffer(
+    whole.handle,
+    0,
+    CL.BUFFER_CREATE_TYPE_REGION,
+    BigUint64Array.from(region, BigInt),
+    status,
+  );
+  return new BufferState({
+    handle: created(handle, CALL, buffer),
+    parent: buffer,
+    byteLength,
+    offset,
+    flags: buffer.flags,
+  });
+}

@@ -1,0 +1,210 @@
+// What each kind of parameter takes.
+import { encodedAs, type Layout, type StructType } from '../elements/index.js';
+import { otherContext } from '../execution/context-member.js';
+import type { Operand } from '../execution/operand.js';
+import { CommandQueue } from '../execution/queue.js';
+import { DeviceImage } from '../memory/image.js';
+import { LocalMemory } from '../memory/local-memory.js';
+import { Pipe } from '../memory/pipe.js';
+import { Sampler } from '../memory/sampler.js';
+import { TypedMemory } from '../memory/typed-memory.js';
+import { CL } from '../raw/generated/constants.js';
+import type { ParamInfo } from './params.js';
+import { builtinLayout, declares, hasFields, type ResolvedType, resolveType } from './probe.js';
+import type { ProgramState } from './program-state.js';
+import { type Accept, Slot } from './slot.js';
+
+/** A parameter, and where it is declared. */
+export interface Site {
+  readonly program: ProgramState;
+  readonly kernelName: string;
+  /** Undefined where nothing is known of it. */
+  readonly param: ParamInfo | undefined;
+  /** The type names in the kernel that only a probe can resolve. */
+  readonly aliases: readonly string[];
+}
+
+const OBJECT_TYPES = /^(void|sampler_t|queue_t|image[123]d\w*_t|\?)$/;
+const targetOf = ({ type }: ParamInfo): string => type.replace(/\*$/, '');
+
+/** The name in a parameter's type that only a probe can resolve, if it has one. */
+export function aliasIn(param: ParamInfo): string | undefined {
+  const name = targetOf(param);
+  return builtinLayout(name) || OBJECT_TYPES.test(name) || param.access !== 'none' ? undefined : name;
+}
+
+function resolve({ program, kernelName, param, aliases }: Site): ResolvedType {
+  const layout = param && builtinLayout(targetOf(param));
+  if (layout) return { is: 'builtin', layout };
+  const alias = param && aliasIn(param);
+  return alias ? resolveType(program, kernelName, alias, aliases) : { is: 'unknown' };
+}
+
+/** Whether elements of `layout` can be what a pointer points to, or a struct passed by value. Says what can, if not. */
+function fits(site: Site, slot: Slot, layout: Layout, noun: string): boolean {
+  if (layout === slot.approved) return true;
+  const { program, kernelName, param } = site;
+  const struct = layout.scalar ? undefined : (layout.type as StructType);
+  if (!(struct && param && declares(program, targetOf(param), struct))) {
+    const type = resolve(site);
+    if (type.is === 'builtin') {
+      slot.takes = `${noun} of ${type.layout.scalar} or its vectors`;
+      if (layout.key !== type.layout.key) return false;
+    } else if (type.is === 'struct') {
+      slot.takes = `${noun} of a struct(...) with the fields of ${targetOf(param!)}, which has ${type.byteLength} bytes`;
+      if (struct?.byteLength !== type.byteLength || hasFields(program, kernelName, targetOf(param!), struct) === false)
+        return false;
+    }
+  }
+  slot.approved = layout;
+  return true;
+}
+
+function holdMember({ program }: Site, slot: Slot, operand: Operand): true {
+  if (operand.context !== program.context) throw otherContext(operand, `Argument ${slot.index}`, 'clSetKernelArg');
+  slot.holdOperand(operand);
+  return true;
+}
+
+const pointer =
+  (site: Site): Accept =>
+  (slot, value) => {
+    if (value instanceof TypedMemory) {
+      const { operand, layout } = value;
+      return (layout === slot.approved || fits(site, slot, layout, 'a buffer')) && holdMember(site, slot, operand);
+    }
+    if (value === null) slot.holdHandle(null);
+    else slot.takes = `a buffer${site.param ? ` of ${targetOf(site.param)}` : ''}, or null`;
+    return value === null;
+  };
+
+const local =
+  (site: Site): Accept =>
+  (slot, value) => {
+    if (!(value instanceof LocalMemory)) slot.takes = 'localMemory(type, length)';
+    else if (fits(site, slot, value.layout, 'localMemory')) {
+      slot.holdLocal(value.byteLength);
+      return true;
+    }
+    return false;
+  };
+
+function builtinValue(layout: Layout): Accept {
+  const { write, byteLength, takes } = layout;
+  const scalar = layout.width === 1;
+  return (slot, value) => {
+    // An array may have changed since the last launch; a number cannot.
+    if (scalar && Object.is(value, slot.value)) return true;
+    if (!write(slot.reserve(byteLength), 0, value)) {
+      slot.takes = takes;
+      return false;
+    }
+    if (scalar) slot.value = value;
+    return true;
+  };
+}
+
+function holdBytes(slot: Slot, value: ArrayBufferView): true {
+  new Uint8Array(slot.reserve(value.byteLength).buffer).set(
+    new Uint8Array(value.buffer, value.byteOffset, value.byteLength),
+  );
+  return true;
+}
+
+/** A value whose type is a typedef or a struct, or is not known. */
+const otherValue =
+  (site: Site): Accept =>
+  (slot, value) => {
+    const encoded = encodedAs(value);
+    if (encoded && encoded === slot.approved) return encoded.write(slot.reserve(encoded.byteLength), 0, value);
+    if (encoded && site.param && declares(site.program, site.param.type, encoded.type as StructType)) {
+      slot.approved = encoded;
+      slot.takes = encoded.takes;
+      return slot.accept(slot, value);
+    }
+    const type = resolve(site);
+    if (type.is === 'builtin') return (slot.accept = builtinValue(type.layout))(slot, value);
+    if (type.is === 'unknown') {
+      slot.takes =
+        'a typed array such as Uint32Array.of(5), as its type is not known; or give program.kernel(name, { params: [...] })';
+      if (value instanceof Sampler) return holdMember(site, slot, value.resource);
+      return ArrayBuffer.isView(value) && value.byteLength > 0 && holdBytes(slot, value);
+    }
+    slot.takes = `the ${type.byteLength} bytes of a ${site.param!.type}, as a struct's encode() gives them`;
+    if (!ArrayBuffer.isView(value) || value.byteLength !== type.byteLength) return false;
+    return (!encoded || fits(site, slot, encoded, 'the encoded bytes')) && holdBytes(slot, value);
+  };
+
+const FORBIDDING_FLAGS = {
+  none: 0,
+  read_only: CL.MEM_WRITE_ONLY,
+  write_only: CL.MEM_READ_ONLY,
+  read_write: CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY,
+};
+
+const image =
+  (site: Site, { type, access }: ParamInfo): Accept =>
+  (slot, value) => {
+    const wanted = /^image[123]d(_array|_buffer)?/.exec(type)?.[0];
+    const state = value instanceof DeviceImage ? value.resource : undefined;
+    if (state && state.shape.type === (wanted ?? state.shape.type) && !(state.flags & FORBIDDING_FLAGS[access]))
+      return holdMember(site, slot, state);
+    slot.takes = `a DeviceImage of type ${wanted ?? type}${access === 'none' ? '' : ` whose access allows ${access}`}`;
+    return false;
+  };
+
+const pipe =
+  (site: Site, { type }: ParamInfo): Accept =>
+  (slot, value) => {
+    const size = builtinLayout(type)?.byteLength;
+    if (value instanceof Pipe && value.packetSize === (size ?? value.packetSize))
+      return holdMember(site, slot, value.resource);
+    slot.takes = `a Pipe of ${type}`;
+    return false;
+  };
+
+const sampler =
+  (site: Site): Accept =>
+  (slot, value) => {
+    slot.takes = 'a Sampler';
+    return value instanceof Sampler && holdMember(site, slot, value.resource);
+  };
+
+const deviceQueue =
+  ({ program }: Site): Accept =>
+  (slot, value) => {
+    slot.takes = 'a CommandQueue made with { onDevice: true }';
+    if (!(value instanceof CommandQueue && value.resource.onDevice)) return false;
+    if (value.resource.context !== program.context)
+      throw otherContext(value.resource, `Argument ${slot.index}`, 'clSetKernelArg');
+    slot.holdHandle(value.resource);
+    return true;
+  };
+
+/** With nothing known of a parameter, an argument's own kind decides. */
+function anything(site: Site): Accept {
+  const kinds = [pointer(site), local(site), deviceQueue(site), otherValue(site)];
+  return (slot, value) =>
+    value instanceof DeviceImage || value instanceof Pipe
+      ? holdMember(site, slot, value.resource)
+      : kinds.some((accept) => accept(slot, value));
+}
+
+function acceptFor(site: Site): Accept {
+  const { param } = site;
+  if (!param) return anything(site);
+  const { type, addressSpace, access, qualifiers } = param;
+  if (qualifiers.has('pipe')) return pipe(site, param);
+  if (access !== 'none' || /^image[123]d\w*_t$/.test(type)) return image(site, param);
+  if (type === 'sampler_t') return sampler(site);
+  if (type === 'queue_t') return deviceQueue(site);
+  if (addressSpace === 'local') return local(site);
+  if (addressSpace !== 'private') return pointer(site);
+  const layout = builtinLayout(type);
+  return layout ? builtinValue(layout) : otherValue(site);
+}
+
+/** The slot for the parameter at `index`. */
+export function slotFor(site: Site, index: number): Slot {
+  return new Slot(index, acceptFor(site));
+}

@@ -1,0 +1,54 @@
+import { ContextMember } from '../execution/context-member.js';
+import type { DeviceEvent } from '../execution/event.js';
+import { enqueue, perform, performAsync } from '../execution/forms.js';
+import type { Async, CommandOptions } from '../execution/route.js';
+import { wrap } from '../ownership/owner.js';
+import type { BindOptions, BoundState } from './bound-state.js';
+import type { Kernel } from './kernel.js';
+import type { LaunchRange } from './range.js';
+import type { ArgumentFor, ParamKey, Signature } from './signature/index.js';
+
+/** A kernel with its range and arguments, which it retains. Several may share one kernel. Made by `kernel.bind`. */
+export class BoundKernel<P extends Signature = Signature> extends ContextMember<BoundState> {
+  /** The kernel, borrowed. */
+  get kernel(): Kernel {
+    return wrap(this.resource.kernel, this);
+  }
+
+  /** Replaces one argument, by its parameter's name or index. An array is copied. Returns this same owner. */
+  set<Key extends ParamKey<P>>(parameter: Key, value: ArgumentFor<P, Key>): this {
+    this.resource.set(parameter, value);
+    return this;
+  }
+
+  /** Replaces the range, with its queue. Returns this same owner. */
+  setRange(range: LaunchRange<BindOptions>): this {
+    this.resource.setRange(range);
+    return this;
+  }
+
+  /** Queues a launch. Returns this same owner. */
+  run(options?: CommandOptions): this {
+    perform(this.resource.launch(options));
+    return this;
+  }
+
+  /** As `run`; resolves when the launch is done. */
+  runAsync(options?: Async<CommandOptions>): Promise<void> {
+    return performAsync(() => this.resource.launch(options));
+  }
+
+  /** As `run`. You own the event. */
+  enqueue(options?: CommandOptions): DeviceEvent {
+    return enqueue(this.resource.launch(options));
+  }
+
+  /** @internal */
+  protected summary(): object {
+    const bound = this.resource;
+    return {
+      global: bound.range.global,
+      args: Object.fromEntries(bound.names().map((name, index) => [name, bound.values[index]])),
+    };
+  }
+}

@@ -1,0 +1,85 @@
+import { created, status } from '../errors/check.js';
+import type { ContextState } from '../execution/context-state.js';
+import { platformQueries, programQueries } from '../queries/index.js';
+import { query } from '../queries/query.js';
+import { cl } from '../raw/commands.js';
+import { binariesOf, fromBinaries } from './binaries.js';
+import { digest, readEntry, writeEntry } from './cache-store.js';
+import { fromSource } from './compiler.js';
+import { askParams, type ParamInfo } from './params.js';
+import type { ProgramState, Remembered } from './program-state.js';
+import type { Recipe } from './recipe.js';
+import type { Steps } from './steps.js';
+
+/** Part of every key, so that a change to `Entry` leaves old entries unused. */
+const FORMAT = 1;
+/** Variables with which drivers change the code they generate. */
+const COMPILER_VARIABLES = /^(CL_CONFIG_|OCLGRIND_|AMD_OCL_|POCL_|IGC_)/;
+
+interface Entry extends Remembered {
+  readonly binaries: readonly Uint8Array[];
+}
+
+/** The key of a recipe, or nothing if it must not be cached. */
+function keyOf({ text, options, devices, incomplete }: Recipe): string | undefined {
+  const setting = process.env.CL4TS_CACHE;
+  if (setting === '0' || (setting !== '1' && devices.every(({ traits }) => traits.cachesPrograms))) return undefined;
+  if (incomplete || /__(DATE|TIME|TIMESTAMP)__/.test(text)) return undefined;
+  const drivers = devices.map(({ facts, info, platform }) => [
+    facts,
+    info.version,
+    [...info.extensions],
+    query(platform, platformQueries.version),
+  ]);
+  const variables = Object.entries(process.env).filter(([name]) => COMPILER_VARIABLES.test(name));
+  // The clock and the free memory vary from run to run, and change no code.
+  const stable = (name: string, value: unknown): unknown =>
+    /^(clockMhz|globalMemSize|maxMemAllocSize)$/.test(name) ? undefined : value;
+  return digest(
+    JSON.stringify([FORMAT, options, drivers, variables.sort(([a], [b]) => (a < b ? -1 : 1))], stable),
+    text,
+  ).toString('hex');
+}
+
+function paramsOf(program: ProgramState, name: string): readonly ParamInfo[] | undefined {
+  const kernel = created(cl.clCreateKernel(program.handle, name, status), 'clCreateKernel', program);
+  try {
+    return askParams(kernel);
+  } finally {
+    program.whenReleasable(() => cl.clReleaseKernel(kernel));
+  }
+}
+
+function store(key: string, program: ProgramState): void {
+  const entry: Entry = {
+    binaries: binariesOf(program),
+    logs: program.devices.map((device) => program.logFor(device)),
+    params: new Map(query(program, programQueries.kernelNames).map((name) => [name, paramsOf(program, name)])),
+  };
+  writeEntry(key, process.getBuiltinModule('node:v8').serialize(entry));
+}
+
+function* load(context: ContextState, key: string, recipe: Recipe): Steps {
+  const { binaries, logs, params } = process.getBuiltinModule('node:v8').deserialize(readEntry(key)) as Entry;
+  const program = yield* fromBinaries(context, recipe.devices, binaries, recipe.options);
+  program.recipes = [recipe];
+  program.remembered = { logs, params };
+  return program;
+}
+
+/** Builds an executable, from the program cache if it can. Nothing that goes wrong with the cache fails the build. */
+export function* build(context: ContextState, recipe: Recipe): Steps {
+  const key = keyOf(recipe);
+  try {
+    if (key) return yield* load(context, key, recipe);
+  } catch {
+    // Missing, damaged or refused by the driver: it is built again, and replaced.
+  }
+  const program = yield* fromSource(context, recipe, 'clBuildProgram');
+  try {
+    if (key) store(key, program);
+  } catch {
+    // The folder is full or read-only.
+  }
+  return program;
+}

@@ -1,0 +1,133 @@
+// The library puts headers into the source itself. Drivers disagree on spaces and quotes in `-I`, take named headers
+// only when compiling, and would hide from the program cache which files were read.
+import { InvalidValue } from '../errors/generated/codes.js';
+import { text } from '../errors/options.js';
+import { normalized, printableName, withoutComments } from './c-text.js';
+import { MAX_SOURCE_LENGTH } from './source-limits.js';
+
+const { existsSync, readFileSync, statSync } = process.getBuiltinModule('node:fs');
+const path = process.getBuiltinModule('node:path');
+
+/** A source file, a header or a string. */
+export interface SourceFile {
+  readonly name: string;
+  readonly text: string;
+  readonly onDisk: boolean;
+}
+
+/** Where to look for included files. */
+export interface SearchPath {
+  readonly headers: ReadonlyMap<string, string>;
+  readonly folders: readonly string[];
+}
+
+/** One source with its headers in place, and `#line` directives that keep every line's own file and number. */
+export interface Flattened {
+  readonly text: string;
+  /** The normalised text of each file, by the name that diagnostics give it. */
+  readonly files: ReadonlyMap<string, string>;
+  /** Whether the driver may yet read a file, for an include that was not found or whose name is a macro. */
+  readonly incomplete: boolean;
+  readonly computesIncludes: boolean;
+}
+
+/** Reads a UTF-8 source file. */
+export function readSourceFile(file: string): SourceFile {
+  if (statSync(file).size > MAX_SOURCE_LENGTH) throw tooLong();
+  const contents = readFileSync(file, 'utf8');
+  if (contents.includes('\0'))
+    throw new InvalidValue(`${file} is not UTF-8 text. Save it as UTF-8.`, 'clCreateProgramWithSource');
+  return { name: file, text: contents, onDisk: true };
+}
+
+function tooLong(): InvalidValue {
+  return new InvalidValue(
+    `The source, with its headers, is longer than ${MAX_SOURCE_LENGTH} characters.`,
+    'clCreateProgramWithSource',
+  );
+}
+
+function findInclude(
+  name: string,
+  quoted: boolean,
+  from: SourceFile,
+  { headers, folders }: SearchPath,
+): SourceFile | undefined {
+  const beside = quoted && !from.onDisk ? path.posix.join(path.posix.dirname(from.name), name) : name;
+  const key = [beside, path.posix.normalize(name)].find((candidate) => headers.has(candidate));
+  if (key !== undefined) return { name: key, text: text(headers.get(key), `The header ${key}`), onDisk: false };
+  const searched = quoted && from.onDisk ? [path.dirname(from.name), ...folders] : folders;
+  const candidates = path.isAbsolute(name)
+    ? [name]
+    : searched.map((folder) => path.join(folder, name.replaceAll('\\', '/')));
+  const file = candidates.find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
+  return file === undefined ? undefined : readSourceFile(file);
+}
+
+const DIRECTIVES = /^[ \t]*#[ \t]*(include|if|ifdef|ifndef|elif|else|endif|pragma(?=[ \t]+once\b))\b((?:\\\n|.)*)/gm;
+const depthChange = (directive: string): number => (directive.startsWith('if') ? 1 : directive === 'endif' ? -1 : 0);
+
+/** Whether the whole file lies in one `#ifndef X`, `#define X` ... `#endif`. */
+function hasGuard(code: string, directives: readonly RegExpExecArray[]): boolean {
+  if (!/^\s*#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b/.test(code)) return false;
+  let depth = 0;
+  const closing = directives.find(
+    ([, name]) => (depth += depthChange(name!)) === 0 || (depth === 1 && name!.startsWith('el')),
+  );
+  return closing?.[1] === 'endif' && code.slice(closing.index + closing[0].length).trim() === '';
+}
+
+/** Puts each header that can be found in the place of its `#include`. */
+export function flatten(main: SourceFile, search: SearchPath): Flattened {
+  const files = new Map<string, string>();
+  const parts: string[] = [];
+  const open = new Set<string>();
+  /** Guarded headers that are surely in already. Leaving them out keeps a web of includes from growing exponentially. */
+  const settled = new Set<string>();
+  let [length, incomplete, computesIncludes] = [0, false, false];
+  const emit = (part: string): void => {
+    if ((length += part.length) > MAX_SOURCE_LENGTH) throw tooLong();
+    parts.push(part);
+  };
+
+  const add = (file: SourceFile, certain: boolean): void => {
+    const name = printableName(file.name);
+    if (open.has(name) || settled.has(name)) return;
+    if (file.text.length > MAX_SOURCE_LENGTH) throw tooLong();
+    const source = normalized(file.text);
+    files.set(name, source);
+    const code = /include|once/.test(source) || file !== main ? withoutComments(source) : '';
+    const directives = [...code.matchAll(DIRECTIVES)];
+    const once = directives.some(([, directive]) => directive === 'pragma');
+    const guarded = hasGuard(code, directives);
+    if (certain && (once || guarded)) settled.add(name);
+    computesIncludes ||= code.includes('__has_include');
+    open.add(name);
+    const macro = `CL4TS_INCLUDED_${[...files.keys()].indexOf(name)}`;
+    emit(`${once ? `#ifndef ${macro}\n#define ${macro}\n` : ''}#line 1 "${name}"\n`);
+    let [copied, line, depth, shifted] = [0, 1, guarded ? -1 : 0, false];
+    for (const { 0: whole, 1: directive, 2: rest, index } of directives) {
+      depth += depthChange(directive!);
+      const [, quoted, angled] = (directive === 'include' && /^\s*(?:"([^"]+)"|<([^>]+)>)/.exec(rest!)) || [];
+      const wanted = quoted ?? angled;
+      const header = wanted === undefined ? undefined : findInclude(wanted, quoted !== undefined, file, search);
+      incomplete ||= directive === 'include' && !header;
+      computesIncludes ||= directive === 'include' && wanted === undefined;
+      const replaced = header !== undefined || directive === 'pragma';
+      // A #line in a branch that is skipped has no effect, so each later branch needs one of its own.
+      if (!replaced && !(shifted && directive!.startsWith('e'))) continue;
+      const end = index + whole.length;
+      emit(source.slice(copied, replaced ? index : end));
+      if (header) add(header, certain && depth === 0);
+      line += source.slice(copied, end).split('\n').length - 1;
+      emit(`\n#line ${line + 1} "${name}"`);
+      [copied, shifted] = [end, true];
+    }
+    // The blank line ends any line that the file left continued.
+    emit(`${source.slice(copied)}\n${file === main && !once ? '' : '\n'}${once ? '#endif\n' : ''}`);
+    open.delete(name);
+  };
+
+  add(main, true);
+  return { text: parts.join(''), files, incomplete: incomplete || computesIncludes, computesIncludes };
+}

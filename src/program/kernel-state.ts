@@ -1,0 +1,195 @@
+import type { DeviceState } from '../device/device-state.js';
+import { check } from '../errors/check.js';
+import { describe } from '../errors/describe.js';
+import { InvalidArgValue, InvalidKernelArgs, InvalidProgramExecutable } from '../errors/generated/codes.js';
+import { UseAfterDispose } from '../errors/misuse.js';
+import { Command, type Issue, type Route } from '../execution/command.js';
+import type { ContextState } from '../execution/context-state.js';
+import { createSvm, type SvmState } from '../memory/svm-state.js';
+import { type Counter, Resource } from '../ownership/resource.js';
+import { kernelQueries } from '../queries/index.js';
+import { ask } from '../queries/query.js';
+import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
+import { asInteger, launchCalls } from '../raw/launch-calls.js';
+import { aliasIn, slotFor } from './accept.js';
+import { LaunchLimits } from './launch-limits.js';
+import { declarationOf, type ParamInfo } from './params.js';
+import type { ProgramState } from './program-state.js';
+import { NDRange } from './range.js';
+import type { Slot } from './slot.js';
+
+/** How the driver counts kernels. */
+export const kernelCounter: Counter = {
+  noun: 'Kernel',
+  retain: (handle) => cl.clRetainKernel(handle),
+  release: (handle) => cl.clReleaseKernel(handle),
+  count: (handle) => ask(handle, kernelQueries.referenceCount),
+};
+
+const CALL = 'clEnqueueNDRangeKernel';
+
+/** What is known of a kernel's parameters. */
+export interface Signature {
+  readonly name: string;
+  /** One for each parameter: what its arguments are checked against, if anything. */
+  readonly params: readonly (ParamInfo | undefined)[];
+  /** Whether `params` are as declared, and not partly unknown. */
+  readonly declared: boolean;
+}
+
+/** The state of a kernel, and the path of a launch: check every argument, send those that changed, describe the command. */
+export class KernelState extends Resource {
+  readonly context: ContextState;
+  readonly program: ProgramState;
+  readonly signature: Signature;
+  readonly slots: readonly Slot[];
+  /** For launches that bring no range of their own. */
+  readonly range = new NDRange();
+  /** Whether foreign code has the handle, and so may have set arguments of its own. */
+  argumentsShared = false;
+  private readonly address: number | bigint;
+  private readonly deviceIndex: number;
+  private allLimits: readonly LaunchLimits[] | undefined = undefined;
+  private lastLimits: LaunchLimits | undefined = undefined;
+  /** One command serves every launch, so that none allocates. It is submitted before the next is described. */
+  private command: Command | undefined = undefined;
+  private launched = this.range;
+  private reachesSvm = false;
+  private placeholder: SvmState | undefined = undefined;
+
+  constructor(handle: bigint, program: ProgramState, signature: Signature) {
+    super('Kernel', handle, kernelCounter, program);
+    this.context = program.context;
+    this.program = program;
+    this.signature = signature;
+    this.address = asInteger(handle);
+    this.deviceIndex = this.context.devices.findIndex((device) => program.devices.includes(device));
+    const aliases = signature.params.flatMap((param) => (param && aliasIn(param)) ?? []);
+    this.slots = signature.params.map((param, index) =>
+      slotFor({ program, kernelName: signature.name, param, aliases }, index),
+    );
+  }
+
+  /** The route of a launch with no options: the default queue of the first device that it was built for. */
+  get route(): Route {
+    const { context, deviceIndex } = this;
+    return deviceIndex === 0 ? context.route : context.defaultQueues[deviceIndex]!.route;
+  }
+
+  override expose(): bigint {
+    this.argumentsShared = true;
+    return super.expose();
+  }
+
+  limitsOn(device: DeviceState): LaunchLimits {
+    if (this.lastLimits?.device === device) return this.lastLimits;
+    this.allLimits ??= this.program.devices.map((one) => new LaunchLimits(this, one));
+    const limits = this.allLimits.find((one) => one.device === device);
+    if (!limits) throw new InvalidProgramExecutable(`${this.toString()} was not built for ${device.toString()}.`, CALL);
+    return (this.lastLimits = limits);
+  }
+
+  /** Checks one argument and readies it, without telling the driver. */
+  accept(slot: Slot, value: unknown): void {
+    let accepted: boolean;
+    try {
+      accepted = slot.accept(slot, value);
+    } catch (error) {
+      if (error instanceof UseAfterDispose) error.message += ` It was given for ${this.describeParam(slot.index)}.`;
+      throw error;
+    }
+    if (!accepted)
+      throw new InvalidArgValue(
+        `${this.describeParam(slot.index)} takes ${slot.takes}, but got ${describe(value)}.`,
+        'clSetKernelArg',
+      );
+  }
+
+  /** The command for one launch. Nothing reaches the driver unless all of it is right. */
+  launch(range: NDRange, start: Route, args: readonly unknown[], svm: readonly SvmState[] | undefined): Command {
+    const { slots } = this;
+    if (args.length !== slots.length) throw this.wrongCount(args.length);
+    let route = start;
+    let localBytes = 0;
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index]!;
+      this.accept(slot, args[index]);
+      if (slot.operand) route = slot.operand.use(route, CALL);
+      localBytes += slot.localBytes;
+    }
+    this.limitsOn(route.queue.device).check(range, localBytes);
+    if (svm || this.reachesSvm) route = this.declareSvm(route, svm ?? []);
+    const { argumentsShared, address } = this;
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index]!;
+      if (slot.unsent || argumentsShared) slot.send(this, address);
+    }
+    const command = (this.command ??= new Command(CALL, this, 'device', route, undefined));
+    this.launched = range;
+    command.route = route;
+    command.issue = this.issue;
+    return command.sized(range.items);
+  }
+
+  wrongCount(given: number): InvalidKernelArgs {
+    const { length } = this.slots;
+    const list = this.signature.declared
+      ? ` (${this.signature.params.map((param) => declarationOf(param!)).join(', ')})`
+      : '';
+    const count = `${length} argument${length === 1 ? '' : 's'}`;
+    return new InvalidKernelArgs(
+      `${this.toString()} takes its range and then ${count}${list}, but got ${given}.`,
+      CALL,
+    );
+  }
+
+  describeParam(index: number): string {
+    const { params, declared } = this.signature;
+    return `Argument ${index}${declared ? ` (${declarationOf(params[index]!)})` : ''} of ${this.toString()}`;
+  }
+
+  override toString(): string {
+    return `Kernel ${this.signature.name}${this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`}`;
+  }
+
+  protected override destroy(): void {
+    super.destroy();
+    this.placeholder?.release();
+  }
+
+  private readonly issue: Issue = (queue, waitCount, waitList, event) => {
+    const range = this.launched;
+    const offset = range.hasOffset ? range.offsetAddress : 0;
+    const local = range.hasLocal ? range.localAddress : 0;
+    const list = waitCount === 0 ? 0 : waitList;
+    return launchCalls.clEnqueueNDRangeKernel(
+      queue,
+      this.address,
+      range.dimensions,
+      offset,
+      range.globalAddress,
+      local,
+      waitCount,
+      list,
+      event || 0,
+    );
+  };
+
+  /** Tells the driver which SVM the launch reaches through pointers. */
+  private declareSvm(start: Route, svm: readonly SvmState[]): Route {
+    if (svm.length === 0 && !this.reachesSvm) return start;
+    // Drivers refuse an empty list, and the last one may name memory that has been freed since.
+    const reached =
+      svm.length > 0 ? svm : [(this.placeholder ??= createSvm(this.context, 0, CL.MEM_READ_WRITE, false))];
+    const route = reached.reduce((joined, memory) => memory.use(joined, CALL), start);
+    const pointers = BigUint64Array.from(reached, ({ handle }) => handle);
+    check(
+      cl.clSetKernelExecInfo(this.handle, CL.KERNEL_EXEC_INFO_SVM_PTRS, pointers.byteLength, pointers),
+      'clSetKernelExecInfo',
+      this,
+    );
+    this.reachesSvm = svm.length > 0;
+    return route;
+  }
+}

@@ -1,0 +1,171 @@
+// Drivers report a typedef by its name alone, so the library asks the compiler what it stands for, with a small kernel
+// that is added to the program's source. That costs a build, and so waits for the first argument that needs it.
+import { findLayout, type Layout, layoutCondition, type StructType } from '../elements/index.js';
+import { check, created, status } from '../errors/check.js';
+import { CompilerError } from '../errors/cl-error.js';
+import { perform } from '../execution/forms.js';
+import { createBuffer } from '../memory/buffer-state.js';
+import { intoArray } from '../memory/transfer.js';
+import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
+import { build } from './cache.js';
+import { fromSource, link } from './compiler.js';
+import type { ProgramState } from './program-state.js';
+import { runSteps } from './steps.js';
+
+/** What a type name stands for: a built-in type, a struct or something else of a known size, or what could not be found. */
+export type ResolvedType =
+  | { readonly is: 'builtin'; readonly layout: Layout }
+  | { readonly is: 'struct' | 'other'; readonly byteLength: number }
+  | { readonly is: 'unknown' };
+
+const PROBE = 'cl4ts_probe';
+/** What `__builtin_classify_type` gives for a struct. */
+const STRUCT_CLASS = 12;
+
+/** The program again, with `extra` after the source of its part number `index`. */
+function rebuild({ context, recipes, linked, devices }: ProgramState, index: number, extra: string): ProgramState {
+  const quiet = recipes.map((recipe, at) => ({
+    ...recipe,
+    text: at === index ? recipe.text + extra : recipe.text,
+    options: `${recipe.options.replace('-Werror', '')} -w`,
+  }));
+  if (!linked) return runSteps(build(context, quiet[0]!));
+  const parts: ProgramState[] = [];
+  try {
+    for (const recipe of quiet) parts.push(runSteps(fromSource(context, recipe, 'clCompileProgram')));
+    return runSteps(link(context, parts, devices, ''));
+  } finally {
+    for (const part of parts) part.release();
+  }
+}
+
+function runProbe(probe: ProgramState, count: number): Uint32Array {
+  const { context } = probe;
+  const answers = new Uint32Array(count);
+  const cleanups: (() => void)[] = [];
+  try {
+    const queue = context.newQueue(probe.devices[0]!);
+    cleanups.push(() => queue.release());
+    const out = createBuffer(context, answers.byteLength, CL.MEM_READ_WRITE);
+    cleanups.push(() => out.release());
+    const kernel = created(cl.clCreateKernel(probe.handle, PROBE, status), 'clCreateKernel', probe);
+    cleanups.push(() => probe.whenReleasable(() => cl.clReleaseKernel(kernel)));
+    check(out.setAsArgument(kernel, 0), 'clSetKernelArg');
+    const one = BigUint64Array.of(1n);
+    perform(
+      out.command('clEnqueueNDRangeKernel', 'device', queue.route, 1, (q, n, list, event) =>
+        cl.clEnqueueNDRangeKernel(q, kernel, 1, null, one, one, n, list, event),
+      ),
+    );
+    return perform(out.transfer('download', queue.route, 0, answers.byteLength, intoArray(context, answers)));
+  } finally {
+    for (const cleanup of cleanups.reverse()) cleanup();
+  }
+}
+
+/** Evaluates constant expressions where the source that names `kernelName` ends. False if they do not compile. */
+function evaluate(program: ProgramState, kernelName: string, expressions: readonly string[]): boolean {
+  const body = expressions.map((expression, index) => `  cl4ts_out[${index}] = ${expression};\n`).join('');
+  const extra = `\n\n#line 1 "<probe>"\n__kernel void ${PROBE}(__global unsigned int* cl4ts_out) {\n${body}}\n`;
+  for (const [index, { text }] of program.recipes.entries()) {
+    if (program.linked && !text.includes(kernelName)) continue;
+    let probe: ProgramState;
+    try {
+      probe = rebuild(program, index, extra);
+    } catch (error) {
+      if (error instanceof CompilerError) continue;
+      throw error;
+    }
+    try {
+      for (const [at, answer] of runProbe(probe, expressions.length).entries())
+        program.probed.set(kernelKey(program, kernelName, expressions[at]!), answer);
+      return true;
+    } finally {
+      probe.release();
+    }
+  }
+  return false;
+}
+
+/** Linked parts may each mean something else by one name. */
+function kernelKey(program: ProgramState, kernelName: string, expression: string): string {
+  return program.linked ? `${kernelName} ${expression}` : expression;
+}
+
+/** The values of `expressions`. `others` are evaluated in the same build, if they compile, to save a later one. */
+function valuesOf(
+  program: ProgramState,
+  kernelName: string,
+  expressions: readonly string[],
+  others: readonly string[] = [],
+): (number | undefined)[] {
+  const keys = expressions.map((expression) => kernelKey(program, kernelName, expression));
+  if (!keys.every((key) => program.probed.has(key))) {
+    const together = [...new Set([...expressions, ...others])];
+    const found =
+      evaluate(program, kernelName, together) ||
+      (together.length > expressions.length && evaluate(program, kernelName, expressions));
+    if (!found) for (const key of keys) program.probed.set(key, undefined);
+  }
+  return keys.map((key) => program.probed.get(key));
+}
+
+function builtinNames({ devices }: ProgramState): string[] {
+  const has = (extension: string): boolean => devices.every((device) => device.offers(extension));
+  const scalars = [
+    'char',
+    'uchar',
+    'short',
+    'ushort',
+    'int',
+    'uint',
+    'long',
+    'ulong',
+    'float',
+    ...(has('cl_khr_fp64') ? ['double'] : []),
+  ];
+  const withVectors = (scalar: string): string[] => ['', 2, 3, 4, 8, 16].map((width) => `${scalar}${width}`);
+  return [...scalars.flatMap(withVectors), ...(has('cl_khr_fp16') ? withVectors('half') : ['half']), 'signed char'];
+}
+
+/** The layout of a built-in type, or of one that the host sees as such. */
+export function builtinLayout(type: string): Layout | undefined {
+  return findLayout(type === 'bool' ? 'uchar' : type.replace(/^atomic_|^signed /, ''));
+}
+
+/** What `type` stands for in the program. `siblings` are the other names that the kernel uses. */
+export function resolveType(
+  program: ProgramState,
+  kernelName: string,
+  type: string,
+  siblings: readonly string[],
+): ResolvedType {
+  const names = builtinNames(program);
+  const questions = (name: string): string[] => [
+    names.map((builtin, index) => `__builtin_types_compatible_p(${name}, ${builtin}) * ${index + 1}`).join(' | '),
+    `sizeof(${name})`,
+    `__builtin_classify_type(*(__global __typeof__(${name})*)0)`,
+  ];
+  const [builtin, byteLength, typeClass] = valuesOf(program, kernelName, questions(type), siblings.flatMap(questions));
+  if (builtin) return { is: 'builtin', layout: builtinLayout(names[builtin - 1]!)! };
+  return byteLength === undefined
+    ? { is: 'unknown' }
+    : { is: typeClass === STRUCT_CLASS ? 'struct' : 'other', byteLength };
+}
+
+/** Whether the source holds the struct's own declaration under the name `type`, which settles it with no probe. */
+export function declares(program: ProgramState, type: string, struct: StructType): boolean {
+  return type === struct.name && !program.linked && program.recipes[0]?.text.includes(struct.declaration) === true;
+}
+
+/** Whether the program's struct `type` has the fields of `struct`; undefined if their names differ. */
+export function hasFields(
+  program: ProgramState,
+  kernelName: string,
+  type: string,
+  struct: StructType,
+): boolean | undefined {
+  const [answer] = valuesOf(program, kernelName, [layoutCondition(struct, type)]);
+  return answer === undefined ? undefined : answer !== 0;
+}
