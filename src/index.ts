@@ -80,6 +80,8 @@ export type { BuildOptions, ProgramOptions } from './program/recipe.js';
 export type * from './program/signature/index.js';
 export type { SpecConstants } from './program/spirv.js';
 
+export { type ChromeTrace, Trace, type TracedCommand, type TraceOptions } from './trace/trace.js';
+
 export type { Extent } from './errors/ranges.js';
 export type { ImageFormat, NamedVersion } from './queries/index.js';
 export type { AddressingMode, ChannelOrder, ChannelType, DeviceType, FilterMode } from './raw/generated/enums.js';

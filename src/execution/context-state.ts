@@ -23,8 +23,16 @@ export const contextCounter: Counter = {
   count: (handle) => ask(handle, contextQueries.referenceCount),
 };
 
-/** Told of each command as it is enqueued. */
-export type Observer = (command: Command<unknown>, event: EventState) => void;
+/** How many events a call of `tidy` may ask the driver about, on average. */
+const POLLS_PER_TIDY = 16;
+
+/** Told of each command of a context. */
+export interface Observer {
+  /** Called before the command is enqueued. Throwing refuses it. */
+  prepare?(command: Command<unknown>): void;
+  /** Called after. It must not throw, or keep `command`, which may be reused. */
+  enqueued(command: Command<unknown>, event: EventState): void;
+}
 
 /**
  * The one state of a native context, which outlives the `Context` owners. Its default queues and cache refer back to it,
@@ -35,14 +43,14 @@ export class ContextState extends Resource implements Scope, Pollable {
   readonly queues = new Set<QueueState>();
   readonly cache = new OwningCache();
   readonly gates = new Set<GateState>();
-  /** Each must add one to `caution` while it is here. */
+  /** Change it through `observe` and `unobserve`. */
   readonly observers = new Set<Observer>();
   /** How many commands have been enqueued. */
   sequence = 0;
   /** How many gates, failed commands and observers there are. While there is any, every command keeps an event. */
   caution = 0;
-  /** How many commands stand behind a gate. */
-  blocked = 0;
+  /** The commands that stand behind a gate, oldest first. */
+  readonly blockedCommands = new Set<EventState>();
   /** How many reads have yet to be copied to their arrays. */
   deliveries = 0;
   /** How many compilations are running on other threads. */
@@ -55,7 +63,12 @@ export class ContextState extends Resource implements Scope, Pollable {
   /** The watched events that belong to no queue of ours. */
   private readonly strays = new Watchlist(false);
   private watching = false;
-  private deferredReleases: (() => void)[] = [];
+  /** Events that have ended and have yet to conclude, newest first. Concluding one may reap again. */
+  private readonly ended: EventState[] = [];
+  /** How many more calls of `tidy` pass before one reaps. */
+  private tidyIn = 0;
+  /** Each with the `sequence` at which it was asked for. */
+  private readonly deferredReleases: { release: () => void; sequence: number }[] = [];
   private owners = 0;
   private limits: MemoryLimits | undefined = undefined;
 
@@ -65,6 +78,11 @@ export class ContextState extends Resource implements Scope, Pollable {
     this.devices = devices.map((device) => device.pin());
     this.queueFlags = profiling ? CL.QUEUE_PROFILING_ENABLE : 0;
     drainAtExit(this.register());
+  }
+
+  /** How many commands stand behind a gate. */
+  get blocked(): number {
+    return this.blockedCommands.size;
   }
 
   get memoryLimits(): MemoryLimits {
@@ -109,6 +127,18 @@ export class ContextState extends Resource implements Scope, Pollable {
     for (const queue of queues) queue?.release();
   }
 
+  observe(observer: Observer): void {
+    this.observers.add(observer);
+    this.caution++;
+  }
+
+  /** Says whether `observer` was observing. */
+  unobserve(observer: Observer): boolean {
+    if (!this.observers.delete(observer)) return false;
+    this.caution--;
+    return true;
+  }
+
   /** Polls a pinned event until it concludes. */
   watch(event: EventState): void {
     (event.queue?.watchlist ?? this.strays).add(event);
@@ -116,38 +146,32 @@ export class ContextState extends Resource implements Scope, Pollable {
     keepPolling(this);
   }
 
-  /** Concludes every watched event that has ended. Waits and allocations call it too, as a program may never yield. */
+  /** Concludes every watched event that has ended, oldest first. Waits call it too, as a program may never yield. */
   reap(): boolean {
-    if (!this.watching) return false;
-    const ended: EventState[] = [];
-    let [lists, left, found] = [0, 0, -1];
-    // With several lists, a pass may see a command ended and miss one that it waited for. Oldest must conclude first.
-    while (found < ended.length && (found < 0 || lists > 1)) {
-      [lists, left, found] = [0, 0, ended.length];
-      for (const { watchlist } of [{ watchlist: this.strays }, ...this.queues]) {
-        if (watchlist.size > 0) lists++;
-        watchlist.takeEnded(ended);
-        left += watchlist.size;
-      }
-    }
-    this.watching = left > 0;
-    for (const event of ended.sort(bySequence)) event.confirm();
+    if (this.watching) this.findEnded();
+    for (let event = this.ended.pop(); event; event = this.ended.pop()) event.confirm();
     return this.watching;
   }
 
-  // The specification leaves any release undefined while a command waits for a user event.
+  /** As `reap`, for callers that only free memory early by it: the more a pass costs, the more calls share one. */
+  tidy(): void {
+    if (this.tidyIn-- <= 0) this.reap();
+  }
+
+  // The specification leaves a release undefined while a command waits for a user event. It is put off for the commands
+  // that wait now, and not for later ones, or a program that always has a gate ahead would never free anything.
   override whenReleasable(release: () => void): void {
-    if (this.blocked > 0) this.deferredReleases.push(release);
+    if (this.blocked > 0) this.deferredReleases.push({ release, sequence: this.sequence });
     else release();
   }
 
-  /** Notes that `count` commands no longer stand behind a gate. */
-  unblocked(count: number): void {
-    this.blocked -= count;
-    if (this.blocked > 0) return;
-    const releases = this.deferredReleases;
-    this.deferredReleases = [];
-    for (const release of releases) release();
+  /** Runs the releases that no blocked command holds up any more. */
+  releaseDeferred(): void {
+    const deferred = this.deferredReleases;
+    if (deferred.length === 0) return;
+    const [oldest] = this.blockedCommands;
+    const held = oldest ? deferred.findIndex(({ sequence }) => sequence >= oldest.sequence) : -1;
+    for (const { release } of deferred.splice(0, held < 0 ? deferred.length : held)) release();
   }
 
   protected override destroy(): void {
@@ -159,5 +183,24 @@ export class ContextState extends Resource implements Scope, Pollable {
   /** A new in-order queue, which the caller must release. */
   newQueue(device: DeviceState, flags: number = 0): QueueState {
     return new QueueState(createQueue(this, device, flags), this, device, flags);
+  }
+
+  private findEnded(): void {
+    const { ended } = this;
+    const lists = this.strays.size > 0 ? [this.strays] : [];
+    for (const { watchlist } of this.queues) if (watchlist.size > 0) lists.push(watchlist);
+    // With several events in no order, a pass may see a command ended and miss one that it waited for.
+    let found: number;
+    let cost: number;
+    do {
+      [found, cost] = [ended.length, 0];
+      for (const list of lists) {
+        list.takeEnded(ended);
+        cost += list.cost;
+      }
+    } while (cost > 0 && found < ended.length && (lists.length > 1 || !lists[0]!.inOrder));
+    this.watching = cost > 0;
+    this.tidyIn = Math.floor(cost / POLLS_PER_TIDY);
+    if (ended.length > 1) ended.sort((a, b) => bySequence(b, a));
   }
 }

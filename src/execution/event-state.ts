@@ -146,8 +146,14 @@ export class EventState extends Resource {
   /** `code` is what `clWaitForEvents` says of the event. */
   protected conclude(code: number): void {
     this.concluded = true;
-    if (code === CL.SUCCESS) this.queue?.reached(this);
-    else if (!this.error) this.fail(driverError(code, 'clWaitForEvents', this));
+    if (code === CL.SUCCESS) {
+      this.queue?.reached(this);
+      if (this.role === 'download') this.error ??= this.queue?.failureAhead(this);
+    } else if (!this.error) {
+      const error = driverError(code, 'clWaitForEvents', this);
+      if (this.role !== 'order') this.queue?.failedAt(this, error);
+      this.fail(error);
+    }
     const { cleanups } = this;
     if (!cleanups) return;
     this.cleanups = undefined;

@@ -87,7 +87,7 @@ export class DeviceEvent extends ContextMember<EventState> {
 
   /** Resolves when all have completed, and rejects when one fails. */
   static async waitAllAsync(events: readonly DeviceEvent[], options: WaitOptions = {}): Promise<void> {
-    checkOptions(options, ['signal'], 'waitAsync');
+    checkOptions(options, ['signal'], 'A wait');
     const signal = liveSignal(options.signal);
     const states = statesOf(events);
     if (states.length === 1) return outcomeOf(states[0]!, signal, nothing);
@@ -139,7 +139,7 @@ export class DeviceEvent extends ContextMember<EventState> {
     const event = this.resource;
     const call = 'clGetEventProfilingInfo';
     if (event instanceof GateState) throw new ProfilingInfoNotAvailable('A UserEvent has no times.', call);
-    if (event.queue && event.queue.target === event.queue.handle && !(event.queue.flags & CL.QUEUE_PROFILING_ENABLE)) {
+    if (event.queue && !(event.queue.flags & CL.QUEUE_PROFILING_ENABLE)) {
       throw new ProfilingInfoNotAvailable(
         'The queue keeps no times. Create it, or the context, with { profiling: true }.',
         call,

@@ -16,7 +16,7 @@ const FAILED = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 export function block(event: EventState, blockers: readonly EventState[]): void {
   for (const blocker of blockers) (blocker.dependents ??= []).push(event);
   event.blockers = blockers.length;
-  event.context.blocked++;
+  event.context.blockedCommands.add(event);
 }
 
 /** Fails everything behind `gate`. The walks here are loops, as a chain may be longer than the stack is deep. */
@@ -41,10 +41,11 @@ function unblockDependents(gate: EventState): void {
     for (const dependent of event.dependents ?? []) if (--dependent.blockers === 0) freed.push(dependent);
     event.dependents = undefined;
     event.queue?.unblock(event);
+    gate.context.blockedCommands.delete(event);
   }
   const lastOfEachQueue = new Map(freed.map((event) => [event.queue, event]));
   for (const [queue, event] of lastOfEachQueue) queue?.resume(event);
-  gate.context.unblocked(freed.length - 1);
+  gate.context.releaseDeferred();
   hurry();
 }
 
@@ -71,7 +72,7 @@ export class GateState extends EventState {
     if (this.concluded) throw new InvalidOperation(`${this.toString()} has already been set.`, CALL);
     check(cl.clSetUserEventStatus(this.handle, succeeded ? CL.COMPLETE : FAILED), CALL, this);
     this.conclude(succeeded ? CL.SUCCESS : FAILED);
-    this.context.reap();
+    this.context.tidy();
   }
 
   /** Fails the event if it is not set. Never throws. */

@@ -89,7 +89,7 @@ export abstract class Operand extends Resource {
     const { usage } = this;
     const { queue } = route;
     if (!usage.queues.includes(queue)) usage.queues = [...usage.queues.filter(({ alive }) => alive), queue];
-    if (usage.pending.size > 0) this.context.reap();
+    if (usage.pending.size > 0) this.context.tidy();
     usage.clearFor = usage.guards.size + usage.pending.size === 0 ? queue : undefined;
     let joined = route;
     for (const event of usage.pending) {

@@ -11,6 +11,7 @@ import type { ContextState } from './context-state.js';
 import { type EventState, wouldHang } from './event-state.js';
 import { afterWork } from './fence.js';
 import { begin } from './submit.js';
+import { leaveTwin, releaseNativeQueue } from './twin.js';
 import { Watchlist } from './watchlist.js';
 
 /** How the driver counts queues. */
@@ -34,8 +35,10 @@ export class QueueState extends Resource {
   /** The route of a command with no options. */
   readonly route: Route;
   readonly watchlist: Watchlist;
-  /** The native queue that commands go to. A trace puts a profiling twin here. */
+  /** The native queue that commands go to: `handle`, or its profiling twin during a trace. */
   target: bigint;
+  /** Whether the library alone enqueues to it, and knows all its properties. Only then can it have a twin. */
+  ours = true;
   /** The sequence number of the latest command, and the one up to which all are known to have ended. */
   submitted = 0;
   completed = 0;
@@ -44,6 +47,8 @@ export class QueueState extends Resource {
   unflushed = false;
   /** A failure that no read or finish has reported yet. */
   failure: CLError | undefined = undefined;
+  /** The commands that were already queued behind one when the driver failed it. */
+  private tainted: { after: number; until: number; error: CLError } | undefined = undefined;
   private readonly startsByItself: boolean;
   /** The blocked commands that no later one is known to wait for, and the blocked barrier that all later ones wait for. */
   private readonly blockedTips = new Set<EventState>();
@@ -87,6 +92,23 @@ export class QueueState extends Resource {
   /** Notes that a command has succeeded. */
   reached({ sequence }: EventState): void {
     if ((this.inOrder || sequence === this.lastMarker) && sequence > this.completed) this.completed = sequence;
+  }
+
+  /** Notes that the driver has failed a command. It may run the reads behind it all the same. */
+  failedAt({ sequence }: EventState, error: CLError): void {
+    if (this.inOrder) this.tainted = { after: sequence, until: this.submitted, error };
+  }
+
+  /** The failure of a command that was ahead of this one. */
+  failureAhead({ sequence }: EventState): CLError | undefined {
+    const { tainted } = this;
+    return tainted && tainted.after < sequence && sequence <= tainted.until ? tainted.error : undefined;
+  }
+
+  override expose(): bigint {
+    leaveTwin(this);
+    this.ours = false;
+    return super.expose();
   }
 
   /** Gets the latest command moving. One behind a gate is started by `resume`. */
@@ -173,6 +195,7 @@ export class QueueState extends Resource {
 
   protected override destroy(): void {
     this.context.queues.delete(this);
+    if (this.target !== this.handle) releaseNativeQueue(this, this.target);
     super.destroy();
   }
 }

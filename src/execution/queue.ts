@@ -73,6 +73,7 @@ function claimQueue(context: ContextState, handle: bigint, claim: Claim): Comman
       return () => new QueueState(handle, context, device, flags);
     },
   });
+  queue.ours = false;
   return new CommandQueue(queue);
 }
 
@@ -102,7 +103,9 @@ export class CommandQueue extends ContextMember<QueueState> {
     const handle = createQueue(context, device, flags, size, extra);
     // A device has one default on-device queue, and asking again gives a new reference to it.
     const existing = findResource(handle) as QueueState | undefined;
-    return new CommandQueue(existing?.adoptReference() ?? new QueueState(handle, context, device, flags));
+    const queue = existing?.adoptReference() ?? new QueueState(handle, context, device, flags);
+    if (extra.length > 0) queue.ours = false;
+    return new CommandQueue(queue);
   }
 
   /** Wraps a foreign `cl_command_queue`, adding a reference. You own the result. */

@@ -77,7 +77,7 @@ function issueCautiously(command: Command<unknown>, blocking: number): EventStat
     // If it fails early, a driver may still notify it when these end.
     for (const dependency of route.after) dependency.whenConcluded(event.pin().unpin.bind(event));
   }
-  for (const observe of queue.context.observers) observe(command, event);
+  for (const observer of queue.context.observers) observer.enqueued(command, event);
   return event;
 }
 
@@ -89,6 +89,7 @@ export function submit(command: Command<unknown>, wantEvent: boolean, blocking: 
   if (command.before) return submitSequence(command, wantEvent, blocking);
   if (command.route.after.length > 0) prepareDependencies(command);
   if (command.route.queue.context.caution === 0) return issue(command, command.route, wantEvent, blocking);
+  for (const observer of command.route.queue.context.observers) observer.prepare?.(command);
   const event = issueCautiously(command, blocking);
   if (wantEvent) return event;
   event.release();

@@ -8,7 +8,7 @@ export class Watchlist {
   private events: EventState[] = [];
   private head = 0;
   private sorted = true;
-  private readonly inOrder: boolean;
+  readonly inOrder: boolean;
 
   /** If the events end `inOrder`, only the oldest needs asking about, however many there are. */
   constructor(inOrder: boolean) {
@@ -17,6 +17,11 @@ export class Watchlist {
 
   get size(): number {
     return this.events.length - this.head;
+  }
+
+  /** How many events `takeEnded` asks about in vain. */
+  get cost(): number {
+    return this.inOrder ? Math.min(1, this.size) : this.size;
   }
 
   add(event: EventState): void {

@@ -21,3 +21,16 @@ function privateInstance(): typeof shared {
 
 /** The library's own koffi instance. Types made by another instance mean nothing to it; addresses are shared. */
 export const koffi: typeof shared = privateInstance();
+
+/** A shared library that koffi has opened. */
+export type Library = ReturnType<typeof koffi.load>;
+
+/** Bun crashes when it garbage-collects a library. */
+const libraries: Library[] = [];
+
+/** Opens a shared library for good; `null` is the process itself. */
+export function openLibrary(path: string | null): Library {
+  const library = koffi.load(path);
+  libraries.push(library);
+  return library;
+}

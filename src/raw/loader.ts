@@ -1,8 +1,7 @@
-import { koffi } from './koffi.js';
+import { type Library, openLibrary } from './koffi.js';
 import { convention } from './signature.js';
 
-/** A shared library that koffi has opened. */
-export type Library = ReturnType<typeof koffi.load>;
+export type { Library };
 
 /** No OpenCL library could be loaded. */
 export class LoaderNotFound extends Error {
@@ -31,8 +30,8 @@ const RTLD_LAZY = 1;
 /** Takes a reference that is never given back: koffi closes its own when a Worker ends, under running driver threads. */
 function keepLoaded(path: string): void {
   if (process.platform === 'win32')
-    koffi.load('kernel32.dll').func(convention, 'LoadLibraryW', 'void *', ['str16'])(path);
-  else koffi.load(null).func('dlopen', 'void *', ['str', 'int'])(path, RTLD_LAZY);
+    openLibrary('kernel32.dll').func(convention, 'LoadLibraryW', 'void *', ['str16'])(path);
+  else openLibrary(null).func('dlopen', 'void *', ['str', 'int'])(path, RTLD_LAZY);
 }
 
 function load(): Library {
@@ -40,7 +39,7 @@ function load(): Library {
   const tried: string[] = [];
   for (const path of override ? [override] : candidates(process.platform, process.arch)) {
     try {
-      const opened = koffi.load(path);
+      const opened = openLibrary(path);
       // Any library opens; only an OpenCL one has this.
       opened.symbol('clGetPlatformIDs');
       keepLoaded(path);
