@@ -1,10 +1,20 @@
+/** One option of a sub-command. */
+export interface Option {
+  type: 'boolean' | 'string';
+  short?: string;
+  multiple?: boolean;
+  /** What the help calls its value. */
+  value?: string;
+  description: string;
+}
+
 /** One sub-command of `cl4ts`. */
 export interface Command {
   /** One line, for the list of commands. */
   summary: string;
-  /** The arguments that follow the options, as the help shows them. Absent when there are none. */
-  operands?: string;
-  options: Record<string, { type: 'boolean' | 'string'; short?: string; multiple?: boolean; description: string }>;
+  /** What the help calls its one argument. Absent when it takes none. */
+  operand?: string;
+  options: Record<string, Option>;
   /** Resolves to the exit status. A rejection's message is printed, and the status is 1. */
-  run(options: Readonly<Record<string, unknown>>, operands: readonly string[]): Promise<number>;
+  run(options: Readonly<Record<string, unknown>>, operand: string): Promise<number>;
 }

@@ -1,11 +1,17 @@
-// The child process of `detectDevices`.
-import { LoaderNotFound } from '../raw/index.js';
-import { surveyDevices, type FoundDevice } from './survey.js';
+// The child process of `inChild`. Its arguments are a task's name and, as JSON, the task's arguments.
+import type { Reply } from './detect.js';
+import type { Tasks } from './tasks.js';
+import { messageOf } from './text.js';
 
-let devices: FoundDevice[] = [];
-try {
-  devices = surveyDevices();
-} catch (error) {
-  if (!(error instanceof LoaderNotFound)) throw error;
+async function perform(name: keyof Tasks, args: unknown[]): Promise<Reply<unknown>> {
+  try {
+    // Imported here, so that a koffi that cannot load is reported as itself, and not as a broken driver.
+    const { tasks } = await import('./tasks.js');
+    return { value: await Reflect.apply(tasks[name], undefined, args) };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
 }
-process.send!(devices, () => process.disconnect());
+
+const [name, args] = process.argv.slice(2);
+process.send!(await perform(name as keyof Tasks, JSON.parse(args!)), () => process.disconnect());

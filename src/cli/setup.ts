@@ -1,19 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { parseEnv } from 'node:util';
-import { DISTRIBUTIONS, installAdvice, type Distribution } from '../errors/install-advice.js';
+import { installAdvice, type Distribution } from '../errors/install-advice.js';
 import type { Command } from './command.js';
 import { detectDevices } from './detect.js';
-
-function thisDistribution(): Distribution | undefined {
-  const override = process.env.CL4TS_OS_RELEASE;
-  const path = (override ? [override] : ['/etc/os-release', '/usr/lib/os-release']).find(existsSync);
-  if (process.platform !== 'linux' || path === undefined) return undefined;
-  const release: NodeJS.Dict<string> = parseEnv(new TextDecoder().decode(readFileSync(path))) as NodeJS.Dict<string>;
-  const names = `${release.ID} ${release.ID_LIKE}`.split(/\s+/);
-  return DISTRIBUTIONS.find(({ ids }) => ids.some((id) => names.includes(id)));
-}
+import { thisDistribution } from './distribution.js';
 
 /** Prints the devices, and says whether there are any. */
 async function reportDevices(): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { CL } from 'cl4ts/raw';
 import type { TestContext } from 'vitest';
-import { deviceHandles, infoBytes, infoText } from '../../src/cli/survey.js';
+import { deviceHandles, infoBytes, infoText } from './raw-devices.js';
 
 // Device facts are those of the first device; the devices of one lane are alike.
 const device = () => deviceHandles()[0]!.device;
@@ -41,6 +41,11 @@ const checks = {
   'native-speed': () => !simulated(),
   oclgrind: simulated,
   'native-using': () => Number.parseInt(process.versions.node) >= 24,
+  /** For what no lane can change, in a file that other lanes run too. */
+  'default-lane': () => process.env.CL4TS_EXTRA_LANE === undefined,
+  /** PoCL-Remote's server and driver, as the lane `remote` has them. */
+  'pocl-remote': () => process.env.CL4TS_POCLD !== undefined,
+  clblast: () => onPath('ldconfig') && spawnSync('ldconfig', ['-p']).stdout.includes('libclblast.so.1'),
   linux: () => process.platform === 'linux',
   cc: () => onPath('cc'),
   'opencl-headers': () => hasHeader('CL/cl.h'),

@@ -1,11 +1,5 @@
-import { cl, CL, sizeArray, type Pointer } from '../raw/index.js';
-
-/** A device as the driver describes it. */
-export interface FoundDevice {
-  name: string;
-  platform: string;
-  platformVersion: string;
-}
+// Devices through the C API alone, so that a fault in the owning classes cannot make a test skip itself.
+import { cl, CL, sizeArray, type Pointer } from 'cl4ts/raw';
 
 /** Calls a `clGet*IDs` command twice: for the count, then for the handles. A failure means that there are none. */
 function listHandles(get: (capacity: number, into: Pointer, count: Pointer) => number): bigint[] {
@@ -40,13 +34,4 @@ export function deviceHandles(): { platform: bigint; device: bigint }[] {
       device,
     })),
   );
-}
-
-/** Describes every root device. */
-export function surveyDevices(): FoundDevice[] {
-  return deviceHandles().map(({ platform, device }) => ({
-    name: infoText('clGetDeviceInfo', device, CL.DEVICE_NAME),
-    platform: infoText('clGetPlatformInfo', platform, CL.PLATFORM_NAME),
-    platformVersion: infoText('clGetPlatformInfo', platform, CL.PLATFORM_VERSION),
-  }));
 }
