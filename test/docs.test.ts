@@ -1,8 +1,8 @@
 import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { root } from '../tools/entries.js';
-import { needs, type Capability } from './support/capabilities.js';
+import { has, needs, type Capability } from './support/capabilities.js';
 import { outputOf, runChild, runFolder, runProcess } from './support/child.js';
 
 const pages = [
@@ -25,9 +25,9 @@ const blocks = pages.flatMap((page) => {
   }));
 });
 
-test('the code in the docs type-checks', async (t) => {
-  t.skip(process.env.CL4TS_EXTRA_LANE !== undefined, 'needs one lane only');
-  expect(blocks.map(({ page }) => page)).toContain('README.md');
+test.concurrent('the code in the docs type-checks', async (t) => {
+  needs(t, 'default-lane');
+  t.expect(blocks.map(({ page }) => page)).toContain('README.md');
   const folder = mkdtempSync(join(runFolder, 'docs-'));
   for (const { page, line, code } of blocks) {
     // The padding makes an error's line number the page's.
@@ -41,13 +41,15 @@ test('the code in the docs type-checks', async (t) => {
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
   const tsc = join(root, 'node_modules/typescript/bin/tsc');
-  expect(await runProcess(process.execPath, [tsc, '-p', folder])).toMatchObject({ status: 0, stdout: '' });
+  t.expect(await runProcess(process.execPath, [tsc, '-p', folder])).toMatchObject({ status: 0, stdout: '' });
 });
 
+// Further lanes run only the blocks that the default one may have had to skip.
 for (const { page, line, code, capabilities } of blocks) {
-  test(`${page}:${line} runs`, async (t) => {
+  if (capabilities.length === 0 && !has('default-lane')) continue;
+  test.concurrent(`${page}:${line} runs`, async (t) => {
     needs(t, ...capabilities);
     const result = await runChild(code, { cwd: mkdtempSync(join(runFolder, 'block-')) });
-    expect(() => outputOf(result)).not.toThrow();
+    t.expect(() => outputOf(result)).not.toThrow();
   });
 }

@@ -13,6 +13,8 @@ export interface Lane {
   install(): Record<string, string>;
   /** The Node to run, where it is not this one. */
   node?(): string;
+  /** The test files that it runs, where that is not all that a driver can change. */
+  tests?: readonly string[];
 }
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cl4ts-lanes');
@@ -48,6 +50,9 @@ const condaDriver = (prefix: string): Record<string, string> => ({
   OCL_ICD_VENDORS: join(prefix, 'etc/OpenCL/vendors'),
 });
 
+/** The folder of Bun and Deno. */
+const otherRuntimes = (): string => join(condaPrefix('runtimes', ['bun=1.3', 'deno=2']), 'bin');
+
 /** Debian's pocl-opencl-icd. */
 const pocl3: Lane = { driver: /PoCL 3\./, install: () => onlyDriver('pocl3', 'libpocl.so.2') };
 
@@ -67,7 +72,26 @@ export const lanes = {
   },
   /** Debian's oclgrind. */
   oclgrind: { driver: /^Oclgrind/, install: () => onlyDriver('oclgrind', '/usr/lib/oclgrind/liboclgrind-rt-icd.so') },
-  node24: { ...pocl3, node: () => join(condaPrefix('node24', ['nodejs=24']), 'bin/node') },
+  node24: {
+    ...pocl3,
+    install: () => ({ ...pocl3.install(), PATH: `${process.env.PATH}${delimiter}${otherRuntimes()}` }),
+    node: () => join(condaPrefix('node24', ['nodejs=24']), 'bin/node'),
+    // Native `using`, garbage collection, detaching, Float16Array, the event loop, workers and the exit.
+    tests: [
+      'test/{consumers,errors,ownership,process}/**/*.test.ts',
+      'test/elements/layout.test.ts',
+      'test/memory/**/{host,map,mirror}*.test.ts',
+    ],
+  },
+  /** The tests start its servers themselves, in a network namespace. PoCL 7.1 hangs while it connects to one. */
+  remote: {
+    driver: /PoCL 6\.0/,
+    install() {
+      const prefix = condaPrefix('remote', ['pocl-cpu=6.0', 'pocl-remote=6.0']);
+      return { ...condaDriver(prefix), CL4TS_POCLD: join(prefix, 'bin/pocld') };
+    },
+    tests: ['test/remote/*.test.ts'],
+  },
 } satisfies Record<string, Lane>;
 
 export type LaneName = keyof typeof lanes;
@@ -84,7 +108,8 @@ export async function verifyLane(name: LaneName, env: NodeJS.ProcessEnv, node?: 
 export async function prepareLane(name: LaneName): Promise<{ env: NodeJS.ProcessEnv; node: string }> {
   const lane: Lane = lanes[name];
   const node = lane.node?.() ?? process.execPath;
-  const env = { ...process.env, ...lane.install(), PATH: `${dirname(node)}${delimiter}${process.env.PATH}` };
+  const env = { ...process.env, ...lane.install() };
+  env.PATH = `${dirname(node)}${delimiter}${env.PATH}`;
   await verifyLane(name, env, node);
   return { env, node };
 }

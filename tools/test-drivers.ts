@@ -46,8 +46,10 @@ async function runLane(name: LaneName): Promise<string> {
   if (name !== DEFAULT_LANE) env.CL4TS_EXTRA_LANE = name;
   const endLog = name === 'oclgrind' ? collectOclgrindReports(env) : undefined;
   const report = join(scratch, `${name}.json`);
-  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
-  const vitest = spawn(node, ['node_modules/vitest/vitest.mjs', 'run', ...reporters, ...vitestArgs], {
+  const flags = ['--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
+  // A filter may match none of the few files that such a lane runs.
+  if ('tests' in lanes[name] && vitestArgs.length > 0) flags.push('--passWithNoTests');
+  const vitest = spawn(node, ['node_modules/vitest/vitest.mjs', 'run', ...flags, ...vitestArgs], {
     cwd: root,
     env,
     stdio: 'inherit',
