@@ -1,4 +1,4 @@
-import { InvalidOperation } from '../errors/generated/codes.js';
+import { InvalidOperation, InvalidValue } from '../errors/generated/codes.js';
 import { oneOf } from '../errors/options.js';
 import type { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
@@ -23,11 +23,13 @@ const HOST_FLAGS = {
   no_access: CL.MEM_HOST_NO_ACCESS,
 };
 
+/** The bits of `cl_mem_flags` that `access` sets. */
+export const KERNEL_ACCESS: number = CL.MEM_READ_WRITE | CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY;
+const HOST_ACCESS = CL.MEM_HOST_READ_ONLY | CL.MEM_HOST_WRITE_ONLY | CL.MEM_HOST_NO_ACCESS;
 /** The bits of `cl_mem_flags` that `accessFlags` can set. */
-export const ACCESS_BITS: number = [...Object.values(KERNEL_FLAGS), ...Object.values(HOST_FLAGS)].reduce<number>(
-  (a, b) => a | b,
-  0,
-);
+export const ACCESS_BITS: number = KERNEL_ACCESS | HOST_ACCESS;
+
+type Flagged = Resource & { readonly flags: number };
 
 /** The `cl_mem_flags` for these options. */
 export function accessFlags({ access, hostAccess }: AccessOptions): number {
@@ -37,10 +39,27 @@ export function accessFlags({ access, hostAccess }: AccessOptions): number {
   );
 }
 
-/** Throws if the flags that `memory` was made with keep the host from moving data this way. */
-export function requireHostAccess(memory: Resource & { flags: number }, direction: Direction, call: string): void {
+/** The `cl_mem_flags` of a view of `whole`, which inherits what the options leave out, and may not allow more. */
+export function viewFlags(whole: Flagged, options: AccessOptions, call: string): number {
+  const asked = accessFlags(options);
+  const inherit = (name: keyof AccessOptions, bits: number, all: number): number => {
+    const [ours, theirs] = [asked & bits, whole.flags & bits || all];
+    if (options[name] === undefined) return theirs;
+    if (theirs === all || ours === theirs || ours === CL.MEM_HOST_NO_ACCESS) return ours;
+    throw new InvalidValue(`${name} is '${options[name]}', which ${whole.toString()} does not allow.`, call);
+  };
+  return inherit('access', KERNEL_ACCESS, CL.MEM_READ_WRITE) | inherit('hostAccess', HOST_ACCESS, 0);
+}
+
+/** Whether the flags that `memory` was made with let the host move data this way. */
+export function hostMay(memory: Flagged, direction: Direction): boolean {
   const forbidding = CL.MEM_HOST_NO_ACCESS | (direction === 'upload' ? CL.MEM_HOST_READ_ONLY : CL.MEM_HOST_WRITE_ONLY);
-  if ((memory.flags & forbidding) === 0) return;
+  return (memory.flags & forbidding) === 0;
+}
+
+/** Throws unless `hostMay`. */
+export function requireHostAccess(memory: Flagged, direction: Direction, call: string): void {
+  if (hostMay(memory, direction)) return;
   const verb = direction === 'upload' ? 'write' : 'read';
   throw new InvalidOperation(`The hostAccess of ${memory.toString()} does not let the host ${verb} it.`, call);
 }

@@ -1,4 +1,4 @@
-import { driverError } from '../errors/check.js';
+import { driverError, status } from '../errors/check.js';
 import { CLError } from '../errors/cl-error.js';
 import { describeBytes } from '../errors/describe.js';
 import { InvalidBufferSize, OutOfHostMemory } from '../errors/generated/codes.js';
@@ -33,14 +33,35 @@ export function allocationError(context: ContextState, bytes: number, code: numb
   return CLError.fromCode(code, call, detail);
 }
 
-/** Frees what finished work was holding, then throws unless one allocation of `bytes` can fit. */
+/** Holds memory that nothing uses. */
+export interface Hoard {
+  trim(bytes: number): void;
+}
+
+/** The pools that the caller owns. Their idle memory is given back before an allocation is refused. */
+export const hoards = new Map<Hoard, ContextState>();
+
+function trimPools(context: ContextState, bytes: number): void {
+  const room = Math.min(context.memoryLimits.capacity, ...context.devices.map(({ traits }) => traits.memoryBytes));
+  for (const [pool, owner] of hoards) if (owner === context && context.allocatedBytes + bytes > room) pool.trim(0);
+}
+
+/** The `cl_mem` that a call returned for `bytes`, after checking the code that it left in `status`. */
+export function allocated(context: ContextState, handle: bigint | null, bytes: number, call: string): bigint {
+  if (status[0] === 0 && handle) return handle;
+  throw allocationError(context, bytes, status[0] || CL.OUT_OF_HOST_MEMORY, call);
+}
+
+/** Frees what finished work and pools were holding, then throws unless one allocation of `bytes` can fit. */
 export function makeRoom(context: ContextState, bytes: number, call: string): void {
-  context.reap();
+  context.tidy();
   const { maxAllocation, capacity } = context.memoryLimits;
   if (bytes > maxAllocation) {
     const limit = `${describeBytes(bytes)} is more than the device can allocate in one piece, ${describeBytes(maxAllocation)}.`;
     throw new InvalidBufferSize(`${limit} Split the data. ${holdings(context)}`, call);
   }
+  if (context.allocatedBytes + bytes > capacity) context.reap();
+  if (hoards.size > 0) trimPools(context, bytes);
   if (context.allocatedBytes + bytes > capacity)
     throw allocationError(context, bytes, CL.MEM_OBJECT_ALLOCATION_FAILURE, call);
 }

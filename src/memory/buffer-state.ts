@@ -1,16 +1,17 @@
 import { status } from '../errors/check.js';
 import { volume } from '../errors/ranges.js';
-import type { Command, Route } from '../execution/command.js';
+import { type Command, inSequence, type Issue, type Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import { releasingOnError } from '../ownership/resource.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { Pointer } from '../raw/types.js';
-import { allocationError, makeRoom, withZeros } from './budget.js';
+import { hostMay } from './access.js';
+import { allocated, makeRoom, withZeros } from './budget.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import { type Call, memCounter, type MemoryParts } from './memory-state.js';
-import { rowsOverlap, sizes } from './rect.js';
-import type { Direction, HostEnd, Rows } from './transfer.js';
+import { flattened, rowsOverlap, sizes } from './rect.js';
+import { type Direction, type HostEnd, type Rows, rowStarts } from './transfer.js';
 
 /** The state of a buffer. */
 export class BufferState extends LinearState {
@@ -39,14 +40,23 @@ export class BufferState extends LinearState {
     return this.hostCommand(direction, route, volume(here.size), call, host);
   }
 
-  copyRect(target: BufferState, route: Route, here: Rows, there: Rows): Command {
+  copyRect(target: BufferState, route: Route, from: Rows, to: Rows): Command {
+    const [here, there] = [flattened(from), flattened(to)];
     const call: Call = [
       'clEnqueueCopyBufferRect',
       (q, n, list, event) =>
         cl.clEnqueueCopyBufferRect(q, this.handle, target.handle, ...rectArguments(here, there), n, list, event),
     ];
-    return this.copyCommand(target, route, volume(here.size), call, () =>
-      rowsOverlap(here, this.start, there, target.start),
+    const overlaps = (): boolean => rowsOverlap(here, this.start, there, target.start);
+    const command = this.copyCommand(target, route, volume(here.size), call, overlaps);
+    const onePitch = target === this && here.rowPitch === there.rowPitch && here.slicePitch === there.slicePitch;
+    const apart =
+      this.start + here.end <= target.start + there.start || target.start + there.end <= this.start + here.start;
+    if (!command.issue || target.usage !== this.usage || onePitch || (apart && target !== this)) return command;
+    // Within one allocation, drivers take only grids of one shape.
+    const targets = [...rowStarts(there)];
+    return inSequence(
+      Array.from(rowStarts(here), (start, row) => this.copy(target as this, route, start, targets[row]!, here.size[0])),
     );
   }
 
@@ -77,7 +87,19 @@ export class BufferState extends LinearState {
     ];
   }
 
-  protected duplicate(target: this, offset: number, targetOffset: number, size: number): Call {
+  // A fill is legal where a write is not, so there the element comes from a buffer of its own.
+  protected override store(route: Route, element: Uint8Array, offset: number): Command {
+    if (hostMay(this, 'upload')) return super.store(route, element, offset);
+    const { length } = element;
+    let source: BufferState | undefined;
+    const issue: Issue = (...args) => source!.duplicate(this, 0, offset, length)[1](...args);
+    return this.command('clEnqueueCopyBuffer', 'device', route, length, issue, {
+      stage: () => void (source = createBuffer(this.context, length, CL.MEM_READ_ONLY, element)),
+      end: () => source?.release(),
+    });
+  }
+
+  protected duplicate(target: BufferState, offset: number, targetOffset: number, size: number): Call {
     return [
       'clEnqueueCopyBuffer',
       (q, n, list, event) =>
@@ -100,8 +122,7 @@ export function allocateBuffer(context: ContextState, bytes: number, flags: numb
     bytes === 0
       ? cl.clCreateBuffer(context.handle, flags & ~(CL.MEM_COPY_HOST_PTR | CL.MEM_USE_HOST_PTR), 1, 0n, status)
       : cl.clCreateBuffer(context.handle, flags | (bytes > largeBuffer ? largeBufferFlags : 0), bytes, host, status);
-  if (status[0] !== 0 || !handle) throw allocationError(context, bytes, status[0] || CL.OUT_OF_HOST_MEMORY, call);
-  return handle;
+  return allocated(context, handle, bytes, call);
 }
 
 /** A new buffer, a copy of `source` or else uninitialised. */

@@ -116,7 +116,7 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends LinearBuf
     return subBufferAlignment(this.resource, this.layout);
   }
 
-  /** The buffer that this is a sub-buffer of, as bytes, borrowed; null if it is none. */
+  /** The whole buffer that this sub-buffer is part of, as bytes, borrowed; null if it is none. */
   get associatedMemObject(): DeviceBuffer<'uchar'> | null {
     return parentBuffer(this);
   }

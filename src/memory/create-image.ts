@@ -17,8 +17,8 @@ import {
 } from '../raw/generated/enums.js';
 import { structs } from '../raw/generated/structs.js';
 import type { Pointer } from '../raw/types.js';
-import { ACCESS_BITS, accessFlags, type AccessOptions } from './access.js';
-import { allocationError, makeRoom } from './budget.js';
+import { accessFlags, type AccessOptions, KERNEL_ACCESS, viewFlags } from './access.js';
+import { allocated, makeRoom } from './budget.js';
 import type { DeviceBuffer } from './buffer.js';
 import type { BufferState } from './buffer-state.js';
 import type { ForeignMemory } from './foreign-memory.js';
@@ -57,7 +57,6 @@ export const IMAGE_KEYS = [
 ];
 
 const CALL = 'clCreateImage';
-const KERNEL_ACCESS = CL.MEM_READ_WRITE | CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY;
 
 /** A checked request for an image, with the structs that the driver takes. */
 export interface ImagePlan {
@@ -102,8 +101,7 @@ export function planImage(context: ContextState, options: NewImageOptions): Imag
       CALL,
     );
   }
-  const inherits = buffer && options.access === undefined && options.hostAccess === undefined;
-  const flags = inherits ? buffer.flags & ACCESS_BITS : accessFlags(options);
+  const flags = buffer ? viewFlags(buffer, options, CALL) : accessFlags(options);
   const { channelOrder, channelType } = pixels;
   const formats = supportedFormats(context, shape.type, flags & KERNEL_ACCESS);
   if (!formats.some((format) => format.channelOrder === channelOrder && format.channelType === channelType)) {
@@ -135,8 +133,11 @@ export function createImage(context: ContextState, plan: ImagePlan, source: Poin
     source,
     status,
   );
-  if (!handle) throw allocationError(context, byteLength, status[0]!, CALL);
-  return new ImageState({ handle, parent: buffer ?? context, byteLength, flags }, plan.pixels, plan.shape);
+  return new ImageState(
+    { handle: allocated(context, handle, byteLength, CALL), parent: buffer ?? context, byteLength, flags },
+    plan.pixels,
+    plan.shape,
+  );
 }
 
 /** How to wrap a foreign image. */

@@ -1,4 +1,4 @@
-import type { HostArray, Layout } from '../elements/index.js';
+import { encodedAs, type HostArray, type Layout } from '../elements/index.js';
 import type { Subject } from '../errors/check.js';
 import { describe } from '../errors/describe.js';
 import { InvalidValue } from '../errors/generated/codes.js';
@@ -27,8 +27,13 @@ export function elementsIn(array: unknown, layout: Layout, subject: Subject, cal
       `${subject.toString()} holds ${layout.name}, so it takes a ${wanted}, but got ${describe(array)}. ${fix}`,
     );
   }
-  const { length, buffer } = array as HostArray;
-  if (length === 0 && isDetached(buffer))
+  const encoded = layout.scalar ? undefined : encodedAs(array);
+  if (encoded && encoded.key !== layout.key)
+    throw new TypeError(
+      `${subject.toString()} holds ${layout.name}, but got the bytes of ${encoded.name}, whose layout differs.`,
+    );
+  const { length } = array as HostArray;
+  if (length === 0 && isDetached((array as HostArray).buffer))
     throw new TypeError('The array is detached: it was transferred, or its mapping was disposed.');
   if (length % layout.lanes === 0) return length / layout.lanes;
   throw new InvalidValue(`Each ${layout.name} takes ${layout.lanes} entries of the array, which has ${length}.`, call);

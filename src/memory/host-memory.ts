@@ -8,6 +8,7 @@ import { CL } from '../raw/generated/constants.js';
 import { libc } from '../raw/libc.js';
 import { allocateHost } from './budget.js';
 import { allocateBuffer, BufferState } from './buffer-state.js';
+import { suspectEveryQueue } from './escape.js';
 import { unmapSoon } from './mapping.js';
 
 /** An allocation that the host reaches at `address`. It is freed only after the commands that use it. */
@@ -29,6 +30,7 @@ export class SharedMemory extends Operand implements HostMemory {
   }
 
   protected override linger(): void {
+    suspectEveryQueue(this);
     this.outlastCommands();
   }
 
@@ -52,7 +54,7 @@ export class PinnedMemory extends BufferState implements HostMemory {
   static create(context: ContextState, byteLength: number): PinnedMemory {
     const memory = new PinnedMemory(context, context.serviceQueue, byteLength);
     const [name, issue] = memory.map(CL.MAP_READ | CL.MAP_WRITE, 0, byteLength, memory);
-    releasingOnError(memory, () => perform(memory.command(name, 'download', memory.queue.route, byteLength, issue)));
+    releasingOnError(memory, () => perform(memory.command(name, 'upload', memory.queue.route, byteLength, issue)));
     return memory;
   }
 

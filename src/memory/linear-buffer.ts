@@ -1,6 +1,6 @@
 import type { ElementType, HostArray } from '../elements/index.js';
 import { InvalidValue } from '../errors/generated/codes.js';
-import { span } from '../errors/ranges.js';
+import { span, whole } from '../errors/ranges.js';
 import type { Command } from '../execution/command.js';
 import { memberOf } from '../execution/context-member.js';
 import type { DeviceEvent } from '../execution/event.js';
@@ -196,7 +196,8 @@ export abstract class LinearBuffer<T extends ElementType, R extends LinearState>
     const targetMemory = this.copyTarget(target, call);
     const route = routeOf(memory.context, options, COPY_KEYS, 'copyTo');
     const [offset, size] = this.#bytes(options?.offset, options?.length, call);
-    const [targetOffset] = target.#bytes(options?.targetOffset, size / this.layout.byteLength, call);
+    const first = options?.targetOffset === undefined ? 0 : whole(options.targetOffset, 'targetOffset', call);
+    const [targetOffset] = target.#bytes(first, size / this.layout.byteLength, call);
     return memory.copy(targetMemory, route, offset, targetOffset, size);
   }
 

@@ -1,5 +1,5 @@
 import { CLError } from '../errors/cl-error.js';
-import { type Command, inSequence, type Route } from '../execution/command.js';
+import { type Command, inSequence, issueMarker, type Route } from '../execution/command.js';
 import type { EventState } from '../execution/event-state.js';
 import { begin } from '../execution/submit.js';
 import { allocationError } from './budget.js';
@@ -32,22 +32,33 @@ export abstract class LinearState extends MemoryState {
   /** Repeats `element`, of any size, over a range that holds a whole number of them. */
   fill(route: Route, element: Uint8Array, offset: number, size: number): Command {
     const { length } = element;
+    if (length <= LARGEST_PATTERN && (length & (length - 1)) === 0)
+      return this.fillWithPattern(route, element, offset, size);
+    if (size === 0 || element.every((byte) => byte === element[0]))
+      return this.fillWithPattern(route, element.subarray(0, 1), offset, size);
+    // Drivers repeat only patterns of 1, 2, 4 ... 128 bytes, so store one element and double it.
+    const commands = [this.store(route, element, offset)];
+    for (let done = length; done < size; done *= 2)
+      commands.push(this.copy(this, route, offset, offset + done, Math.min(done, size - done)));
+    // The plain form of a fill does not wait, and stages host memory only for the commands before the last.
+    if (size === length) commands.push(this.command('clEnqueueMarkerWithWaitList', 'device', route, size, issueMarker));
+    return inSequence(commands);
+  }
+
+  /** The first step of a fill: one element at `offset`. */
+  protected store(route: Route, element: Uint8Array, offset: number): Command {
+    const host = fromArray(this.context, element);
+    const [name, issue] = this.move('upload', offset, element.length, host);
+    return this.command(name, 'device', route, element.length, issue, host);
+  }
+
+  private fillWithPattern(route: Route, pattern: Uint8Array, offset: number, size: number): Command {
+    const { fillLimit } = this.context.memoryLimits;
     const commands: Command[] = [];
-    if (size === 0 || (length <= LARGEST_PATTERN && (length & (length - 1)) === 0)) {
-      const { fillLimit } = this.context.memoryLimits;
-      for (let done = 0; done === 0 || done < size; done += fillLimit) {
-        const piece = Math.min(fillLimit, size - done);
-        const [name, issue] = this.repeat(element, offset + done, piece);
-        commands.push(this.command(name, 'device', route, piece, issue));
-      }
-    } else {
-      // Drivers repeat only patterns of 1, 2, 4 ... 128 bytes, so write one element and double it.
-      const host = fromArray(this.context, element);
-      const [name, issue] = this.move('upload', offset, length, host);
-      commands.push(this.command(name, 'device', route, length, issue, host));
-      for (let done = length; done === length || done < size; done *= 2) {
-        commands.push(this.copy(this, route, offset, offset + done, Math.min(done, size - done)));
-      }
+    for (let done = 0; done === 0 || done < size; done += fillLimit) {
+      const piece = Math.min(fillLimit, size - done);
+      const [name, issue] = this.repeat(pattern, offset + done, piece);
+      commands.push(this.command(name, 'device', route, piece, issue));
     }
     return inSequence(commands);
   }
@@ -58,6 +69,9 @@ export abstract class LinearState extends MemoryState {
     const width = this.byteLength | LARGEST_PATTERN;
     const event = begin(this.fill(this.context.serviceQueue.route, new Uint8Array(width & -width), 0, this.byteLength));
     this.usage.orderAfter(event);
+    event.whenConcluded((error) => {
+      if (error) this.usage.guard({ start: this.start, end: this.end, reason: 'could not be zeroed. Make another' });
+    });
     event.release();
     return event;
   }

@@ -73,7 +73,7 @@ class MappingState extends Resource implements Guard {
     this.context = memory.context;
     this.label = memory.label;
     queue.pin();
-    memory.usage.guard(this);
+    if (start < end) memory.usage.guard(this);
   }
 
   override expose(): bigint {
@@ -108,13 +108,27 @@ class MappingState extends Resource implements Guard {
       structuredClone(copy.buffer, { transfer: [copy.buffer as ArrayBuffer] });
     }
     this.memory.usage.guards.delete(this);
-    if (region.address) unmapSoon(this.memory, this.queue, region.address);
+    if (region.address) this.unmap();
     this.queue.unpin();
+  }
+
+  // Behind a user event the unmap would hold up every queue's use of the memory, and be lost if the event failed.
+  private unmap(): void {
+    let detour: QueueState | undefined;
+    try {
+      if (this.queue.gated) detour = this.context.newQueue(this.queue.device);
+    } catch (error) {
+      warnOfFailedCleanup(error);
+    }
+    unmapSoon(this.memory, detour ?? this.queue, this.region.address);
+    detour?.release();
   }
 }
 
 /** Device memory that the host can use in place. Disposing its last owner unmaps it and empties `data`. */
 export class Mapping<A extends HostArray = HostArray> extends ContextMember<MappingState> {
+  /** The name of the class. */
+  declare readonly kind: 'Mapping';
   #data: A | undefined;
 
   /** @internal */
@@ -169,7 +183,7 @@ export function mapCommand<A extends HostArray>(route: Route, request: MapReques
   const [start, end] = [memory.start + offset, memory.start + offset + size];
   for (const guard of memory.usage.guards) {
     const bothRead = !writes && guard instanceof MappingState && !guard.writes;
-    if (guard.start < end && start < guard.end && !bothRead)
+    if (size > 0 && guard.start < end && start < guard.end && !bothRead)
       throw new InvalidOperation(`${memory.toString()} ${guard.reason}.`, name);
   }
   let mapping: MappingState | undefined;
@@ -178,7 +192,8 @@ export function mapCommand<A extends HostArray>(route: Route, request: MapReques
     // A map that is still queued must already keep other commands off.
     stage: open,
     end(ending: Ending) {
-      if (ending !== 'failed') Object.assign(open().region, region);
+      // A call can fail, as when it reports an earlier command's failure, after the driver has made the mapping.
+      if (ending !== 'failed' || region.address) Object.assign(open().region, region);
       if (ending !== 'done') mapping?.release();
     },
     result: () => new Mapping<A>(open()),

@@ -1,6 +1,6 @@
 import { MemCopyOverlap } from '../errors/generated/codes.js';
 import { flag } from '../errors/options.js';
-import type { Command, HostSide, Issue, Route } from '../execution/command.js';
+import { Command, type HostSide, type Issue, type Role, type Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import { Operand } from '../execution/operand.js';
 import { commandKeys, type CommandOptions, routeOf } from '../execution/route.js';
@@ -11,6 +11,7 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { memFlags } from '../raw/generated/enums.js';
 import { ACCESS_BITS, requireHostAccess } from './access.js';
+import { noteEscape } from './escape.js';
 import type { Direction } from './transfer.js';
 
 /** How the driver counts buffers, images and pipes. */
@@ -64,6 +65,24 @@ export class MemoryState extends Operand {
     this.context.allocatedBytes += this.charge;
   }
 
+  override expose(): bigint {
+    noteEscape(this);
+    return super.expose();
+  }
+
+  // A command on no bytes is no use of the memory, and so is legal even while it is mapped.
+  override command<T = void>(
+    call: string,
+    role: Role,
+    route: Route,
+    size: number,
+    issue: Issue,
+    host?: HostSide<T>,
+  ): Command<T> {
+    if (size === 0) return new Command(call, this, role, route, undefined, host);
+    return super.command(call, role, route, size, issue, host);
+  }
+
   /** A read or write, as `direction` says. */
   hostCommand<T>(direction: Direction, route: Route, size: number, [name, issue]: Call, host: HostSide<T>): Command<T> {
     requireHostAccess(this, direction, name);
@@ -78,7 +97,7 @@ export class MemoryState extends Operand {
         name,
       );
     }
-    return this.command(name, 'device', target.use(route, name), size, issue);
+    return this.command(name, 'device', size === 0 ? route : target.use(route, name), size, issue);
   }
 
   migration(options: MigrateOptions | undefined): Command {

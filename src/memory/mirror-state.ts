@@ -1,19 +1,21 @@
 import type { HostArray, Layout } from '../elements/index.js';
 import { InvalidOperation } from '../errors/generated/codes.js';
 import { volume } from '../errors/ranges.js';
-import { type Command, inSequence, type Route } from '../execution/command.js';
+import { type Command, inSequence, type Issue, type Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import { perform } from '../execution/forms.js';
 import type { Owner } from '../ownership/owner.js';
 import { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
 import { libc } from '../raw/libc.js';
+import { addressOf } from '../raw/pointers.js';
 import { makeRoom } from './budget.js';
 import { allocateBuffer, BufferState, createBuffer } from './buffer-state.js';
 import { type HostMemory, PinnedMemory, SharedMemory } from './host-memory.js';
 import { checkViewSize, HostView, viewsAllowed } from './host-view.js';
+import { unmapSoon } from './mapping.js';
 import { rowsOf } from './rect.js';
-import { type Direction, fromArray, type HostEnd, intoArray, type Rows } from './transfer.js';
+import { type Direction, fromArray, type HostEnd, intoOwnArray, type Rows } from './transfer.js';
 
 const CALL = 'clCreateBuffer';
 
@@ -52,7 +54,9 @@ export class MirrorState extends Resource {
   }
 
   deviceSide(): BufferState {
-    return this.device ?? this.refuse('has no device side. Call addDevice() first');
+    const device = this.device ?? this.refuse('has no device side. Call addDevice() first');
+    if (this.label !== undefined) device.label = this.label;
+    return device;
   }
 
   hostArray(layout: Layout, owner: Owner): HostArray {
@@ -64,18 +68,20 @@ export class MirrorState extends Resource {
     if (this.host instanceof HostView) this.host.keep(owner);
   }
 
-  /** Makes the host side: a copy of the device side if there is one, and otherwise zeroed and then passed to `prepare`. */
-  addHost(prepare?: (bytes: bigint | Uint8Array) => void): void {
+  /** Makes the host side: a copy of the device side if there is one, and otherwise copies of `contents`, or zeros. */
+  addHost(contents?: ArrayBufferView): void {
     if (this.host) return;
     const { context, byteLength } = this;
+    // Pinning gains a CPU nothing, and its map would wait for the threads that run the caller's kernels.
+    const pinned = !this.zeroCopy && !context.memoryLimits.onHost;
     if (viewsAllowed())
-      this.memory ??= this.zeroCopy ? new SharedMemory(context, byteLength) : PinnedMemory.create(context, byteLength);
+      this.memory ??= pinned ? PinnedMemory.create(context, byteLength) : new SharedMemory(context, byteLength);
     this.host = this.memory ? new HostView(this.memory.address, byteLength) : new ArrayBuffer(byteLength);
     try {
       if (this.device)
-        return perform(this.transfer('download', context.route, [rowsOf([0, 0, 0], [byteLength, 1, 1], 0, 0, 1)]));
-      if (this.memory instanceof PinnedMemory) libc.memset(this.memory.address, 0, byteLength);
-      prepare?.(this.hostPointer());
+        perform(this.transfer('download', context.route, [rowsOf([0, 0, 0], [byteLength, 1, 1], 0, 0, 1)]));
+      else if (contents) tile(this.hostPointer(), contents, byteLength);
+      else if (pinned) libc.memset(this.hostPointer(), 0, byteLength);
     } catch (error) {
       this.closeHost();
       throw error;
@@ -87,13 +93,12 @@ export class MirrorState extends Resource {
     if (this.device) return;
     const { context, byteLength, memory } = this;
     const flags = CL.MEM_READ_WRITE;
-    if (memory instanceof SharedMemory) {
+    if (memory && this.zeroCopy) {
       const handle = allocateBuffer(context, memory.byteLength, flags | CL.MEM_USE_HOST_PTR, memory.address);
       this.device = new BufferState({ handle, parent: memory, byteLength, flags, charge: byteLength });
     } else {
       this.device = createBuffer(context, byteLength, flags, this.hostPointer());
     }
-    this.device.label = this.label;
   }
 
   dropHost(): void {
@@ -111,13 +116,15 @@ export class MirrorState extends Resource {
   transfer(direction: Direction, route: Route, boxes: readonly Rows[]): Command {
     const device = this.deviceSide();
     const host = this.hostSide();
-    if (this.zeroCopy) return inSequence(boxes.flatMap((rows) => synchronize(device, direction, route, rows)));
+    const [first, last] = [boxes[0]!, boxes.at(-1)!];
+    if (this.zeroCopy)
+      return synchronize(device, direction, route, first.start, volume(first.size) && last.end - first.start);
     const { memory, context } = this;
     memory?.useUnguarded(route);
     const hostEnd = (start: number, end: number, rows?: Rows): HostEnd<void> =>
       memory
         ? { pointer: memory.address + BigInt(start) }
-        : (direction === 'upload' ? fromArray : intoArray)(
+        : (direction === 'upload' ? fromArray : intoOwnArray)(
             context,
             new Uint8Array(host as ArrayBuffer, start, end - start),
             rows,
@@ -171,10 +178,35 @@ export class MirrorState extends Resource {
 }
 
 /** A map and an unmap: in shared memory they copy nothing, but they are what makes one side's writes visible to the other. */
-function synchronize(device: BufferState, direction: Direction, route: Route, { start, end }: Rows): Command[] {
+function synchronize(device: BufferState, direction: Direction, route: Route, offset: number, size: number): Command {
   const mapped = { address: 0n };
-  const flags = direction === 'upload' ? CL.MAP_WRITE_INVALIDATE_REGION : CL.MAP_READ;
-  return [device.map(flags, start, end - start, mapped), device.unmap(() => mapped.address)].map(([name, issue]) =>
-    device.command(name, direction, route, end - start, issue),
+  const [mapName, map] = device.map(
+    direction === 'upload' ? CL.MAP_WRITE_INVALIDATE_REGION : CL.MAP_READ,
+    offset,
+    size,
+    mapped,
   );
+  const [unmapName, unmap] = device.unmap(() => mapped.address);
+  const unmapOnce: Issue = (...args) => {
+    const code = unmap(...args);
+    if (code === CL.SUCCESS) mapped.address = 0n;
+    return code;
+  };
+  const end = (): void => {
+    if (mapped.address) unmapSoon(device, route.queue, mapped.address);
+  };
+  return inSequence([
+    device.command(mapName, 'order', route, size, map),
+    device.command(unmapName, direction, route, size, unmapOnce, { end }),
+  ]);
+}
+
+/** Fills `byteLength` bytes with copies of `source`, which divides them. */
+function tile(target: bigint | Uint8Array, source: ArrayBufferView, byteLength: number): void {
+  if (byteLength === 0) return;
+  const address = typeof target === 'bigint' ? target : addressOf(target);
+  libc.memcpy(address, source, source.byteLength);
+  for (let done = source.byteLength; done < byteLength; done *= 2) {
+    libc.memcpy(address + BigInt(done), address, Math.min(done, byteLength - done));
+  }
 }

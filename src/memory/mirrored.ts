@@ -6,9 +6,8 @@ import {
   layoutOf,
   layoutOfArray,
 } from '../elements/index.js';
-import { InvalidBufferSize, InvalidValue } from '../errors/generated/codes.js';
 import { checkOptions, flag } from '../errors/options.js';
-import { box, type Extent, span, triple, type Triple, volume, whole } from '../errors/ranges.js';
+import type { Extent } from '../errors/ranges.js';
 import type { Command } from '../execution/command.js';
 import { contextOf } from '../execution/context-member.js';
 import type { Context } from '../execution/context.js';
@@ -18,16 +17,15 @@ import type { Operand } from '../execution/operand.js';
 import { type Async, commandKeys, routeOf } from '../execution/route.js';
 import type { Tenure } from '../ownership/owner.js';
 import { releasingOnError } from '../ownership/resource.js';
-import { libc } from '../raw/libc.js';
-import { addressOf } from '../raw/pointers.js';
 import { DeviceBuffer } from './buffer.js';
 import { encodeElement, type FillValue } from './element.js';
 import { elementsIn, type HostData } from './host-array.js';
-import type { RangeOptions } from './linear-buffer.js';
+import { Grid, type MirrorTransferOptions } from './mirror-grid.js';
 import { MirrorState } from './mirror-state.js';
-import { rowsOf } from './rect.js';
-import type { Direction, Rows } from './transfer.js';
+import type { Direction } from './transfer.js';
 import { TypedMemory } from './typed-memory.js';
+
+export type { MirrorTransferOptions };
 
 /** The options of `MirroredBuffer.from`. */
 export interface MirrorOptions {
@@ -43,39 +41,8 @@ export interface NewMirrorOptions<T extends ElementType> extends MirrorOptions {
   readonly initial?: FillValue<T>;
 }
 
-/** The cells to transfer: all, a range (`offset`, `length`), or a box (`origin`, `size`). */
-export interface MirrorTransferOptions extends RangeOptions {
-  /** Where the box starts in the grid. */
-  readonly origin?: Extent;
-  /** How far the box reaches; along any axis left out, to the edge. */
-  readonly size?: Extent;
-  /** The one plane to transfer; by default those cells of every plane. */
-  readonly plane?: number;
-}
-
-/** The cells of a mirrored buffer. */
-interface Grid {
-  readonly size: Triple;
-  readonly axes: number;
-  readonly planes: number;
-}
-
 const CALL = 'clCreateBuffer';
 const TRANSFER_KEYS = commandKeys('offset', 'length', 'origin', 'size', 'plane');
-
-function planesOf({ planes = 1 }: MirrorOptions): number {
-  return whole(planes, 'planes', CALL, InvalidValue, 1);
-}
-
-/** Fills `byteLength` bytes with copies of `source`, which divides them. */
-function tile(target: bigint | Uint8Array, source: ArrayBufferView, byteLength: number): void {
-  if (byteLength === 0) return;
-  const address = typeof target === 'bigint' ? target : addressOf(target);
-  libc.memcpy(address, source, source.byteLength);
-  for (let done = source.byteLength; done < byteLength; done *= 2) {
-    libc.memcpy(address + BigInt(done), address, Math.min(done, byteLength - done));
-  }
-}
 
 /** One array with a side on the host and a side on the device, which share their memory where the hardware can. */
 export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMemory<T, MirrorState> {
@@ -101,12 +68,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   ): MirroredBuffer<T> {
     const layout = layoutOf(type);
     checkOptions(options, ['planes', 'zeroCopy', 'initial'], 'MirroredBuffer.create');
-    if (typeof size === 'number') whole(size, 'size', CALL, InvalidBufferSize);
-    const grid = {
-      size: triple(size, 'size', CALL, 1),
-      axes: typeof size === 'number' ? 1 : size.length,
-      planes: planesOf(options),
-    };
+    const grid = new Grid(size, options.planes);
     const initial = options.initial === undefined ? undefined : encodeElement(layout, options.initial, CALL);
     return MirroredBuffer.#make(ctx, layout, grid, options, initial);
   }
@@ -130,10 +92,8 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   ): MirroredBuffer {
     checkOptions(options, ['planes', 'zeroCopy', 'type'], 'MirroredBuffer.from');
     const layout = options.type === undefined ? layoutOfArray(data) : layoutOf(options.type);
-    const [length, planes] = [elementsIn(data, layout, 'The new MirroredBuffer', CALL), planesOf(options)];
-    if (length % planes !== 0)
-      throw new InvalidValue(`${length} elements do not make ${planes} planes of one size.`, CALL);
-    return MirroredBuffer.#make(ctx, layout, { size: [length / planes, 1, 1], axes: 1, planes }, options, data);
+    const grid = Grid.dividing(elementsIn(data, layout, 'The new MirroredBuffer', CALL), options.planes);
+    return MirroredBuffer.#make(ctx, layout, grid, options, data);
   }
 
   static #make<T extends ElementType>(
@@ -145,10 +105,10 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   ): MirroredBuffer<T> {
     const context = contextOf(ctx);
     const wanted = flag(options.zeroCopy, 'zeroCopy', true) && process.env.CL4TS_ZERO_COPY !== '0';
-    const byteLength = volume(grid.size) * grid.planes * layout.byteLength;
+    const byteLength = grid.cells * grid.planes * layout.byteLength;
     const mirror = new MirrorState(context, byteLength, wanted && context.memoryLimits.zeroCopy);
     releasingOnError(mirror, () => {
-      mirror.addHost(contents && ((bytes) => tile(bytes, contents, byteLength)));
+      mirror.addHost(contents);
       mirror.addDevice();
     });
     return new MirroredBuffer(mirror, undefined, layout, grid);
@@ -228,10 +188,8 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   plane(index: number): HostArray<T> {
     const { host } = this;
     const entries = host.length / this.#grid.planes;
-    return (this.#planes[index] ??= host.subarray(
-      this.#checkPlane(index) * entries,
-      (index + 1) * entries,
-    ) as HostArray<T>);
+    const start = this.#grid.checkPlane(index, this) * entries;
+    return (this.#planes[index] ??= host.subarray(start, start + entries) as HostArray<T>);
   }
 
   /** Makes the host side's contents the device side's, and returns when it is done. */
@@ -294,38 +252,10 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
     return { type: this.layout.name, shape: this.shape, planes: this.planes, zeroCopy: this.zeroCopy };
   }
 
-  #checkPlane(plane: number): number {
-    const { planes } = this.#grid;
-    if (whole(plane, 'plane', CALL) < planes) return plane;
-    throw new InvalidValue(`${this.toString()} has no plane ${plane}: it was made with { planes: ${planes} }.`, CALL);
-  }
-
   #transfer(direction: Direction, options: MirrorTransferOptions | undefined): Command {
     const mirror = this.resource;
+    const call = direction === 'upload' ? 'clEnqueueWriteBuffer' : 'clEnqueueReadBuffer';
     const route = routeOf(mirror.context, options, TRANSFER_KEYS, direction);
-    return mirror.transfer(
-      direction,
-      route,
-      this.#boxes(options ?? {}, direction === 'upload' ? 'clEnqueueWriteBuffer' : 'clEnqueueReadBuffer'),
-    );
-  }
-
-  #boxes({ offset, length, origin, size, plane }: MirrorTransferOptions, call: string): Rows[] {
-    const grid = this.#grid;
-    const { byteLength } = this.layout;
-    const [first, count] = plane === undefined ? [0, grid.planes] : [this.#checkPlane(plane), 1];
-    if (origin === undefined && size === undefined) {
-      // The planes are the rows of a box, so one command covers the range in all of them.
-      const { cells } = this;
-      const range = span(offset, length, cells, this, call);
-      return [rowsOf([range.offset, first, 0], [range.length, count, 1], cells, cells * grid.planes, byteLength)];
-    }
-    if (offset !== undefined || length !== undefined)
-      throw new TypeError('Give a range (offset, length) or a box (origin, size), not both.');
-    const region = box(origin, size, grid.size, grid.axes, this, call);
-    const [[width, height, depth], [x, y, z]] = [grid.size, region.origin];
-    return Array.from({ length: count }, (_, index) =>
-      rowsOf([x, y, z + (first + index) * depth], region.size, width, width * height, byteLength),
-    );
+    return mirror.transfer(direction, route, this.#grid.boxes(options ?? {}, this.layout.byteLength, this, call));
   }
 }

@@ -8,7 +8,7 @@ import type { Context } from '../execution/context.js';
 import { defineQueries, type MemInfo, memQueries, type PipeInfo, pipeQueries } from '../queries/index.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
-import { allocationError, makeRoom } from './budget.js';
+import { allocated, makeRoom } from './budget.js';
 import { claimMemory, type ForeignMemory } from './foreign-memory.js';
 import { memCounter, MemoryState } from './memory-state.js';
 
@@ -44,8 +44,8 @@ export class Pipe extends ContextMember<MemoryState> {
       }
     }
     makeRoom(context, byteLength, CALL);
-    const handle = cl.clCreatePipe(context.handle, 0, packetSize, maxPackets, null, status);
-    if (!handle) throw allocationError(context, byteLength, status[0]!, CALL);
+    const pipe = cl.clCreatePipe(context.handle, 0, packetSize, maxPackets, null, status);
+    const handle = allocated(context, pipe, byteLength, CALL);
     return new Pipe(
       new MemoryState('Pipe', { handle, parent: context, byteLength, flags: CL.MEM_READ_WRITE }, memCounter),
     );

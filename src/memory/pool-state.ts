@@ -1,7 +1,9 @@
 import type { ContextState } from '../execution/context-state.js';
 import { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
+import { hoards } from './budget.js';
 import { allocateBuffer, BufferState } from './buffer-state.js';
+import { hasEscaped } from './escape.js';
 
 const SMALLEST_BLOCK = 256;
 
@@ -20,12 +22,17 @@ class PooledState extends BufferState {
     this.pool = pool.pin();
   }
 
+  /** Foreign code that was given a handle may still hold it, or have work queued on it. Only the driver knows. */
+  private get reusable(): boolean {
+    return this.pool.wants(this.charge) && !hasEscaped(this);
+  }
+
   protected override linger(): void {
-    if (this.pool.wants(this.charge)) this.outlastCommands();
+    if (this.reusable) this.outlastCommands();
   }
 
   protected override free(): void {
-    if (this.pool.wants(this.charge)) this.pool.put(this.handle, this.charge);
+    if (this.reusable) this.pool.put(this.handle, this.charge);
     else super.free();
     this.pool.unpin();
   }
@@ -50,6 +57,7 @@ export class PoolState extends Resource {
     super('BufferPool', 0n, undefined, context);
     this.context = context;
     this.maxBytes = maxBytes;
+    hoards.set(this, context);
   }
 
   override expose(): bigint {
@@ -60,10 +68,9 @@ export class PoolState extends Resource {
   take(bytes: number): BufferState {
     const { context } = this;
     const capacity = Math.max(bytes, Math.min(sizeClass(bytes), context.memoryLimits.maxAllocation));
-    context.reap();
+    context.tidy();
     const block = this.byCapacity.get(capacity)?.pop();
     if (block) this.remove(block);
-    else if (context.allocatedBytes + capacity > context.memoryLimits.capacity) this.trim(0);
     return new PooledState(
       this,
       block?.handle ?? allocateBuffer(context, capacity, CL.MEM_READ_WRITE),
@@ -99,7 +106,10 @@ export class PoolState extends Resource {
 
   // Buffers that were taken pin the pool, but its idle memory goes with its last owner.
   override release(): void {
-    if (this.referenceCount === 1) this.trim(0);
+    if (this.referenceCount === 1) {
+      hoards.delete(this);
+      this.trim(0);
+    }
     super.release();
   }
 

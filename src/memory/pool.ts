@@ -18,6 +18,9 @@ const CALL = 'clCreateBuffer';
 
 /** Reuses the memory of disposed buffers. Buffers that were taken outlive the pool; its `handle` is 0. */
 export class BufferPool extends ContextMember<PoolState> {
+  /** The name of the class. */
+  declare readonly kind: 'BufferPool';
+
   /** A new, empty pool. You own it. */
   static create(ctx: Context, options: PoolOptions = {}): BufferPool {
     const context = contextOf(ctx);

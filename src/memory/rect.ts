@@ -92,6 +92,13 @@ export function placeRect(
   );
 }
 
+/** The same bytes. A box of one slice loses its slice pitch, which would otherwise depend on where the box is. */
+export function flattened(rows: Rows): Rows {
+  const { origin, size, rowPitch, slicePitch } = rows;
+  if (size[2] !== 1 || rowPitch === 0) return rows;
+  return { ...rows, origin: [origin[0], origin[1] + (origin[2] * slicePitch) / rowPitch, 0], slicePitch: 0 };
+}
+
 /** Whether two boxes of one size share a byte, when their buffers start at `baseA` and `baseB` of one allocation. */
 export function rowsOverlap(a: Rows, baseA: number, b: Rows, baseB: number): boolean {
   if (baseA + a.end <= baseB + b.start || baseB + b.end <= baseA + a.start) return false;

@@ -24,21 +24,15 @@ export function createSubBuffer(buffer: BufferState, layout: Layout, first: unkn
     const detail = `A sub-buffer of ${buffer.toString()} must start at a multiple of ${alignment} elements`;
     throw new MisalignedSubBufferOffset(`${detail} (its subBufferAlignment), but offset is ${range.offset}.`, CALL);
   }
-  const [offset, byteLength] = [range.offset * layout.byteLength, range.length * layout.byteLength];
-  // OpenCL has neither sub-buffers of sub-buffers nor empty ones.
-  let whole = buffer;
-  while (whole.parent instanceof BufferState) whole = whole.parent;
-  const region = byteLength === 0 ? [0, 1] : [buffer.start + offset - whole.start, byteLength];
-  const handle = cl.clCreateSubBuffer(
-    whole.handle,
-    0,
-    CL.BUFFER_CREATE_TYPE_REGION,
-    BigUint64Array.from(region, BigInt),
-    status,
-  );
+  // OpenCL has neither sub-buffers of sub-buffers nor empty ones. At offset 0, an empty one lies inside no mapping.
+  const whole = buffer.parent instanceof BufferState ? buffer.parent : buffer;
+  const byteLength = range.length * layout.byteLength;
+  const offset = byteLength && buffer.start - whole.start + range.offset * layout.byteLength;
+  const region = BigUint64Array.from([offset, byteLength || 1], BigInt);
+  const handle = cl.clCreateSubBuffer(whole.handle, 0, CL.BUFFER_CREATE_TYPE_REGION, region, status);
   return new BufferState({
     handle: created(handle, CALL, buffer),
-    parent: buffer,
+    parent: whole,
     byteLength,
     offset,
     flags: buffer.flags,

@@ -6,6 +6,7 @@ import type { SvmCapability } from '../raw/generated/enums.js';
 import { libc } from '../raw/libc.js';
 import { releasingOnError } from '../ownership/resource.js';
 import { allocationError, makeRoom } from './budget.js';
+import { suspectEveryQueue } from './escape.js';
 import { HostView } from './host-view.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import type { Call } from './memory-state.js';
@@ -35,8 +36,11 @@ export class SvmState extends LinearState {
   map(flags: number, offset: number, size: number, result: MapResult): Call {
     return [
       'clEnqueueSVMMap',
-      (q, n, list, event, blocking) =>
-        cl.clEnqueueSVMMap(q, blocking, flags, (result.address = this.at(offset)), size, n, list, event),
+      (q, n, list, event, blocking) => {
+        const code = cl.clEnqueueSVMMap(q, blocking, flags, this.at(offset), size, n, list, event);
+        if (code === CL.SUCCESS) result.address = this.at(offset);
+        return code;
+      },
     ];
   }
 
@@ -74,9 +78,7 @@ export class SvmState extends LinearState {
 
   protected override linger(): void {
     this.abandon();
-    // Once its address is known, any kernel may reach it through a pointer.
-    if (this.exposed) this.usage.queues = [...this.context.queues];
-    this.exposed = false;
+    suspectEveryQueue(this);
     this.outlastCommands();
   }
 
@@ -111,8 +113,10 @@ export function createSvm(context: ContextState, bytes: number, flags: number, z
   if (!address) throw allocationError(context, bytes, CL.MEM_OBJECT_ALLOCATION_FAILURE, CALL);
   const svm = new SvmState(context, address, bytes, flags, true);
   if (!zeroed) return svm;
-  // The host may write fine-grained memory directly, and so need not wait for the device.
-  if (svm.view) libc.memset(address, 0, bytes);
-  else releasingOnError(svm, () => svm.zero());
+  // On a CPU all SVM is plain memory, and a fill would wait for the threads that run the caller's kernels.
+  const plain =
+    context.memoryLimits.onHost && context.devices.every(({ info }) => info.svmCapabilities.has('fine_grain_buffer'));
+  if (svm.view || plain) libc.memset(address, 0, bytes);
+  else releasingOnError(svm, () => svm.zeroNow());
   return svm;
 }

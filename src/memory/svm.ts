@@ -53,6 +53,7 @@ function claimSvm(ctx: Context, handle: bigint, layout: Layout, options: Foreign
     if (known.context !== context) throw otherContext(known, 'The handle', CALL);
     if (claim === 'adopt') throw new InvalidOperation('The library already owns this memory. Use fromHandle.', CALL);
     checkFit(layout, known.byteLength, CALL);
+    known.expose();
     return known.retain();
   }
   const flags = flagsOf(options);

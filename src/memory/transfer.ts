@@ -52,7 +52,7 @@ class ArrayTransfer<A extends ArrayBufferView, T = void> implements HostEnd<T> {
   }
 
   stage(mayBlock: boolean): void {
-    this.context.reap();
+    this.context.tidy();
     this.staged = takeStage(this.byteLength, mayBlock);
     this.pointer = this.staged.address;
     if (this.direction === 'upload') this.copy(this.staged.address, this.array);
@@ -96,4 +96,9 @@ export function fromArray(context: ContextState, array: ArrayBufferView, rows?: 
 /** The host's end of a read that fills `array` and gives it back. */
 export function intoArray<A extends ArrayBufferView>(context: ContextState, array: A, rows?: Rows): HostEnd<A> {
   return new ArrayTransfer<A, A>(context, 'download', array, rows);
+}
+
+/** As `intoArray`, for an array of the library's own, which nobody misses if it is emptied meanwhile. */
+export function intoOwnArray(context: ContextState, array: ArrayBufferView, rows?: Rows): HostEnd<void> {
+  return Object.assign(new ArrayTransfer(context, 'download', array, rows), { result: undefined });
 }
