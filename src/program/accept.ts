@@ -9,7 +9,7 @@ import { Pipe } from '../memory/pipe.js';
 import { Sampler } from '../memory/sampler.js';
 import { TypedMemory } from '../memory/typed-memory.js';
 import { CL } from '../raw/generated/constants.js';
-import type { ParamInfo } from './params.js';
+import { type ParamInfo, targetOf } from './params.js';
 import { builtinLayout, declares, hasFields, type ResolvedType, resolveType } from './probe.js';
 import type { ProgramState } from './program-state.js';
 import { type Accept, Slot } from './slot.js';
@@ -25,7 +25,6 @@ export interface Site {
 }
 
 const OBJECT_TYPES = /^(void|sampler_t|queue_t|image[123]d\w*_t|\?)$/;
-const targetOf = ({ type }: ParamInfo): string => type.replace(/\*$/, '');
 
 /** The name in a parameter's type that only a probe can resolve, if it has one. */
 export function aliasIn(param: ParamInfo): string | undefined {
@@ -89,23 +88,22 @@ const local =
     return false;
   };
 
-function builtinValue(layout: Layout): Accept {
-  const { write, byteLength, takes } = layout;
-  const scalar = layout.width === 1;
+function builtinValue({ write, byteLength, takes }: Layout): Accept {
   return (slot, value) => {
-    // An array may have changed since the last launch; a number cannot.
-    if (scalar && Object.is(value, slot.value)) return true;
-    if (!write(slot.reserve(byteLength), 0, value)) {
+    // An array may have changed since the last launch; a number cannot. Zero has two signs, which `===` confuses.
+    const isNumber = typeof value === 'number';
+    if (isNumber && value === slot.scalar && (value !== 0 || 1 / value === 1 / slot.scalar)) return true;
+    if (!write(slot.bytes(byteLength), 0, value)) {
       slot.takes = takes;
       return false;
     }
-    if (scalar) slot.value = value;
+    if (isNumber) slot.scalar = value;
     return true;
   };
 }
 
 function holdBytes(slot: Slot, value: ArrayBufferView): true {
-  new Uint8Array(slot.reserve(value.byteLength).buffer).set(
+  new Uint8Array(slot.bytes(value.byteLength).buffer).set(
     new Uint8Array(value.buffer, value.byteOffset, value.byteLength),
   );
   return true;
@@ -116,7 +114,7 @@ const otherValue =
   (site: Site): Accept =>
   (slot, value) => {
     const encoded = encodedAs(value);
-    if (encoded && encoded === slot.approved) return encoded.write(slot.reserve(encoded.byteLength), 0, value);
+    if (encoded && encoded === slot.approved) return encoded.write(slot.bytes(encoded.byteLength), 0, value);
     if (encoded && site.param && declares(site.program, site.param.type, encoded.type as StructType)) {
       slot.approved = encoded;
       slot.takes = encoded.takes;
@@ -142,16 +140,18 @@ const FORBIDDING_FLAGS = {
   read_write: CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY,
 };
 
-const image =
-  (site: Site, { type, access }: ParamInfo): Accept =>
-  (slot, value) => {
-    const wanted = /^image[123]d(_array|_buffer)?/.exec(type)?.[0];
+function image(site: Site, { type, access }: ParamInfo): Accept {
+  // A typedef hides the type, which then only the driver can check.
+  const wanted = /^image[123]d(_array|_buffer)?/.exec(type)?.[0];
+  const forbidding = FORBIDDING_FLAGS[access];
+  return (slot, value) => {
     const state = value instanceof DeviceImage ? value.resource : undefined;
-    if (state && state.shape.type === (wanted ?? state.shape.type) && !(state.flags & FORBIDDING_FLAGS[access]))
+    if (state && (!wanted || state.shape.type === wanted) && !(state.flags & forbidding))
       return holdMember(site, slot, state);
     slot.takes = `a DeviceImage of type ${wanted ?? type}${access === 'none' ? '' : ` whose access allows ${access}`}`;
     return false;
   };
+}
 
 const pipe =
   (site: Site, { type }: ParamInfo): Accept =>

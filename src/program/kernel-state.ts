@@ -11,7 +11,7 @@ import { kernelQueries } from '../queries/index.js';
 import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
-import { asInteger, launchCalls } from '../raw/launch-calls.js';
+import { type Address, asInteger, launchCalls } from '../raw/launch-calls.js';
 import { aliasIn, slotFor } from './accept.js';
 import { LaunchLimits } from './launch-limits.js';
 import { declarationOf, type ParamInfo } from './params.js';
@@ -48,7 +48,8 @@ export class KernelState extends Resource {
   readonly range = new NDRange();
   /** Whether foreign code has the handle, and so may have set arguments of its own. */
   argumentsShared = false;
-  private readonly address: number | bigint;
+  /** It starts as a bigint for the reason that `Slot.address` does. */
+  private readonly address: Address = 0n;
   private readonly deviceIndex: number;
   private allLimits: readonly LaunchLimits[] | undefined = undefined;
   private lastLimits: LaunchLimits | undefined = undefined;
@@ -92,18 +93,12 @@ export class KernelState extends Resource {
 
   /** Checks one argument and readies it, without telling the driver. */
   accept(slot: Slot, value: unknown): void {
-    let accepted: boolean;
     try {
-      accepted = slot.accept(slot, value);
+      if (slot.accept(slot, value)) return;
     } catch (error) {
-      if (error instanceof UseAfterDispose) error.message += ` It was given for ${this.describeParam(slot.index)}.`;
-      throw error;
+      throw this.inArgument(slot, error);
     }
-    if (!accepted)
-      throw new InvalidArgValue(
-        `${this.describeParam(slot.index)} takes ${slot.takes}, but got ${describe(value)}.`,
-        'clSetKernelArg',
-      );
+    throw this.refusal(slot, value);
   }
 
   /** The command for one launch. Nothing reaches the driver unless all of it is right. */
@@ -115,16 +110,12 @@ export class KernelState extends Resource {
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
       this.accept(slot, args[index]);
-      if (slot.operand) route = slot.operand.use(route, CALL);
+      if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
       localBytes += slot.localBytes;
     }
     this.limitsOn(route.queue.device).check(range, localBytes);
-    if (svm || this.reachesSvm) route = this.declareSvm(route, svm ?? []);
-    const { argumentsShared, address } = this;
-    for (let index = 0; index < slots.length; index++) {
-      const slot = slots[index]!;
-      if (slot.unsent || argumentsShared) slot.send(this, address);
-    }
+    if (svm !== undefined || this.reachesSvm) route = this.declareSvm(route, svm ?? []);
+    this.sendArguments();
     const command = (this.command ??= new Command(CALL, this, 'device', route, undefined));
     this.launched = range;
     command.route = route;
@@ -156,6 +147,32 @@ export class KernelState extends Resource {
   protected override destroy(): void {
     super.destroy();
     this.placeholder?.release();
+  }
+
+  private inArgument(slot: Slot, error: unknown): unknown {
+    if (error instanceof UseAfterDispose) error.message += ` ${this.describeParam(slot.index)} was given it.`;
+    return error;
+  }
+
+  private refusal({ index, takes }: Slot, value: unknown): InvalidArgValue {
+    return new InvalidArgValue(
+      `${this.describeParam(index)} takes ${takes}, but got ${describe(value)}.`,
+      'clSetKernelArg',
+    );
+  }
+
+  private sendArguments(): void {
+    const { slots, address, argumentsShared } = this;
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index]!;
+      if (!slot.unsent && !argumentsShared) continue;
+      const code = slot.isSvm
+        ? launchCalls.clSetKernelArgSVMPointer(address, index, slot.operand!.handle)
+        : launchCalls.clSetKernelArg(address, index, slot.size, slot.localBytes === 0 ? slot.address : 0);
+      if (code !== 0)
+        check(code, slot.isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
+      slot.unsent = false;
+    }
   }
 
   private readonly issue: Issue = (queue, waitCount, waitList, event) => {
