@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { bundle } from '../../tools/bundle.js';
+import { manifest, root } from '../../tools/entries.js';
+import { condaPrefix } from '../../tools/lanes.js';
+import type { CommandLine } from './contender.js';
+
+/** How to start each contender, and each script that is timed to its first result. */
+export interface Programs {
+  readonly contenders: Record<'cl4ts' | 'pyopencl' | 'c', CommandLine>;
+  readonly starters: Record<'cl4ts' | 'pyopencl' | 'koffi', CommandLine>;
+}
+
+const here = (name: string): string => join(import.meta.dirname, name);
+
+/** Builds the library as it is published, and the contenders. */
+export async function preparePrograms(): Promise<Programs> {
+  const out = join(root, '.cache/bench');
+  rmSync(out, { recursive: true, force: true });
+  mkdirSync(out, { recursive: true });
+  writeFileSync(join(out, 'package.json'), JSON.stringify(manifest));
+  await bundle(join(out, 'dist'));
+  await build({ entryPoints: ['cl4ts.ts', 'first-cl4ts.ts', 'first-koffi.ts'].map(here), outdir: out, format: 'esm' });
+  execFileSync('cc', ['-O2', '-o', join(out, 'baseline'), here('baseline.c'), '-l:libOpenCL.so.1']);
+  const python = join(condaPrefix('pyopencl', ['pyopencl']), 'bin/python');
+  const node = (script: string): CommandLine => [process.execPath, join(out, script)];
+  const kernels = here('kernels.cl');
+  return {
+    contenders: {
+      cl4ts: [...node('cl4ts.js'), kernels],
+      pyopencl: [python, here('pyopencl_peer.py'), kernels],
+      c: [join(out, 'baseline'), kernels],
+    },
+    starters: {
+      cl4ts: node('first-cl4ts.js'),
+      pyopencl: [python, here('first_pyopencl.py')],
+      koffi: node('first-koffi.js'),
+    },
+  };
+}
