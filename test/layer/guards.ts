@@ -58,7 +58,7 @@ function body(command: string, returns: string, parameters: Parameter[]): (strin
 
   const { makes, ends } = mappingOf(command, names);
   const event = parameters.find(({ type }) => type === 'cl_event*')?.name;
-  const code = parameters.find(({ type }) => type === 'cl_int*')?.name;
+  const code = parameters.findLast(({ type }) => type === 'cl_int*')?.name;
   const succeeded = returns === 'cl_int' ? 'result == CL_SUCCESS' : 'result';
   return [
     ends && `use_mapping(&call, ${ends});`,
