@@ -70,8 +70,7 @@ export function allDevices(failures: CLError[] = []): DeviceState[] {
 }
 
 /** Every root device, or an error that says why there is none. */
-export function someDevices(): DeviceState[] {
-  const failures: CLError[] = [];
+export function someDevices(failures: CLError[] = []): DeviceState[] {
   const devices = allDevices(failures);
   if (devices.length > 0) return devices;
   if (failures[0]) throw failures[0];

@@ -13,6 +13,7 @@ export interface Traits {
   /** Extensions that work although the driver does not list them. */
   hiddenExtensions: readonly string[];
   buildOptions: readonly string[];
+  linkOptions: readonly string[];
   /** Source that goes before a program built with `fastMath`. */
   fastMathPrelude: string;
   /** Memory flags for a buffer larger than the driver says it can allocate. */
@@ -24,6 +25,8 @@ export interface Traits {
   replicatesMemory: boolean;
   binaryIsText: boolean;
   cachesPrograms: boolean;
+  /** What the build log calls the whole source, if it takes no notice of `#line`. */
+  logsSourceAs: string | undefined;
   startsWithoutFlush: boolean;
   /** Whether `clFlush` runs the queue to its end. */
   flushWaits: boolean;
@@ -131,9 +134,19 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ cachesPrograms: true }),
   },
   {
+    reason: 'A linked program has parameter information only if the linker is asked for it too.',
+    when: pocl,
+    effect: () => ({ linkOptions: ['-cl-kernel-arg-info'] }),
+  },
+  {
     reason: 'Commands start as soon as they are queued, so no flush follows each.',
     when: (facts) => pocl(facts) && facts.type === 'cpu',
     effect: () => ({ startsWithoutFlush: true }),
+  },
+  {
+    reason: 'The build log takes no notice of #line, so its places are translated to those in your files.',
+    when: oclgrind,
+    effect: () => ({ logsSourceAs: 'input.cl' }),
   },
   {
     reason: 'clFlush runs the whole queue, and so hangs behind an unset user event.',
@@ -151,6 +164,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     languageVersion: facts.languageVersion,
     hiddenExtensions: [],
     buildOptions: [],
+    linkOptions: [],
     fastMathPrelude: '',
     largeBufferFlags: 0,
     fillLimit: Infinity,
@@ -158,6 +172,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     replicatesMemory: false,
     binaryIsText: false,
     cachesPrograms: false,
+    logsSourceAs: undefined,
     startsWithoutFlush: false,
     flushWaits: false,
   };

@@ -1,3 +1,4 @@
+import type { CLError } from '../errors/cl-error.js';
 import { describeBytes } from '../errors/describe.js';
 import { DeviceNotFound } from '../errors/generated/codes.js';
 import { checkOptions, list, oneOf, text, wrongKind } from '../errors/options.js';
@@ -87,13 +88,15 @@ export function selectDevice(criteria: DeviceCriteria, origin: string = 'the cri
   const score = oneOf(SCORES, prefer, 'prefer');
   const given = Object.entries(conditions).filter(([, wanted]) => wanted !== undefined);
   const tests = given.map(([key, wanted]) => TESTS[key as keyof typeof TESTS](wanted as never));
-  const devices = someDevices();
+  const failures: CLError[] = [];
+  const devices = someDevices(failures);
   const objections = devices.map((device, index) => tests.map((test) => test(device, index)).filter(Boolean));
   const [best] = devices.filter((_, index) => objections[index]!.length === 0).sort((a, b) => score(b) - score(a));
   if (best) return best;
   const lines = devices.map(
     ({ traits }, index) => `  ${index}: ${traits.displayName}: ${objections[index]!.join('; ')}`,
   );
+  lines.push(...failures.map(({ message }) => `  Left out, as its driver failed: ${message}`));
   throw new DeviceNotFound(`No device meets ${origin}.\n${lines.join('\n')}`, CALL);
 }
 

@@ -5,6 +5,9 @@ export const VENDORS = { amd: 0x1002, intel: 0x8086, nvidia: 0x10de, apple: 0x10
 /** Ids that only CPUs report: AMD's, and two of PoCL's. */
 const CPU_VENDORS = [0x1022, 0x10006, 0x6c636f70];
 
+/** Stands in for a clock of 0, which Intel's runtime reports on many CPUs. */
+const ASSUMED_MHZ = 2000;
+
 /** Whether the device is Arm's, whose vendor id varies with the model. */
 export function isArm({ vendor }: DeviceFacts): boolean {
   return /^arm\b/i.test(vendor);
@@ -43,5 +46,5 @@ function operationsPerCycle({ type, vendorId, name }: DeviceFacts): number {
 
 /** Peak single-precision TFLOPs, estimated from the compute units, the clock and the architecture. */
 export function estimateTflops(facts: DeviceFacts): number {
-  return (facts.computeUnits * coresPerUnit(facts) * operationsPerCycle(facts) * facts.clockMhz) / 1e6;
+  return (facts.computeUnits * coresPerUnit(facts) * operationsPerCycle(facts) * (facts.clockMhz || ASSUMED_MHZ)) / 1e6;
 }

@@ -16,13 +16,15 @@ const measureElf: Measure = (bytes) => {
   return end;
 };
 
-/** PoCL's: a header, files as a counted path and counted contents, then kernels that each begin with their size. */
+/** The length of PoCL's header, by the version of its format: those of PoCL 3.1 and 7.1. */
+const POCL_HEADER_BYTES: Readonly<Record<number, number>> = { 9: 77, 11: 85 };
+
+/** PoCL's: a header, files that each follow their size, then kernels that each begin with theirs. */
 const measurePocl: Measure = (bytes) => {
   const [version, kernels, files] = [bytes.readUInt32LE(16), bytes.readUInt32LE(20), bytes.readUInt32LE(32)];
-  const KNOWN_VERSIONS = [8, 9, 10];
-  let end = 77;
-  if (!KNOWN_VERSIONS.includes(version)) return end;
-  for (let field = 0; field < 2 * files; field++) end += 4 + bytes.readUInt32LE(end);
+  let end = POCL_HEADER_BYTES[version];
+  if (end === undefined) return 0;
+  for (let file = 0; file < files; file++) end += 8 + u64(bytes, end);
   for (let kernel = 0; kernel < kernels; kernel++) end += Math.max(8, u64(bytes, end));
   return end;
 };

@@ -1,6 +1,6 @@
 import { created, status } from '../errors/check.js';
 import type { ContextState } from '../execution/context-state.js';
-import { platformQueries, programQueries } from '../queries/index.js';
+import { platformQueries } from '../queries/index.js';
 import { query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { binariesOf, fromBinaries } from './binaries.js';
@@ -28,6 +28,7 @@ function keyOf({ text, options, devices, incomplete }: Recipe): string | undefin
   const drivers = devices.map(({ facts, info, platform }) => [
     facts,
     info.version,
+    info.nativeVectorWidthFloat,
     [...info.extensions],
     query(platform, platformQueries.version),
   ]);
@@ -41,7 +42,9 @@ function keyOf({ text, options, devices, incomplete }: Recipe): string | undefin
   ).toString('hex');
 }
 
-function paramsOf(program: ProgramState, name: string): readonly ParamInfo[] | undefined {
+/** The parameters of one of the program's kernels, as the cache or the driver has them. */
+export function paramsOf(program: ProgramState, name: string): readonly ParamInfo[] | undefined {
+  if (program.remembered) return program.remembered.params.get(name);
   const kernel = created(cl.clCreateKernel(program.handle, name, status), 'clCreateKernel', program);
   try {
     return askParams(kernel);
@@ -54,7 +57,7 @@ function store(key: string, program: ProgramState): void {
   const entry: Entry = {
     binaries: binariesOf(program),
     logs: program.devices.map((device) => program.logFor(device)),
-    params: new Map(query(program, programQueries.kernelNames).map((name) => [name, paramsOf(program, name)])),
+    params: new Map(program.kernelNames.map((name) => [name, paramsOf(program, name)])),
   };
   writeEntry(key, process.getBuiltinModule('node:v8').serialize(entry));
 }

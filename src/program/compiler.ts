@@ -1,6 +1,6 @@
 import type { DeviceState } from '../device/device-state.js';
 import { created, status } from '../errors/check.js';
-import type { CLError, DeviceLog } from '../errors/cl-error.js';
+import { type CLError, CompilerError, type DeviceLog } from '../errors/cl-error.js';
 import { BuildProgramFailure, CompileProgramFailure } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import type { ContextState } from '../execution/context-state.js';
@@ -11,6 +11,8 @@ import { ProgramState } from './program-state.js';
 import type { Recipe } from './recipe.js';
 import { checkSourceLimits } from './source-limits.js';
 import type { Steps } from './steps.js';
+
+type CompilerCall = 'clBuildProgram' | 'clCompileProgram';
 
 /** The count and handles of a list, as C takes them. */
 export function handlesOf(objects: readonly { handle: bigint }[]): [count: number, handles: BigUint64Array] {
@@ -29,11 +31,13 @@ function logsOf(program: ProgramState): DeviceLog[] {
 }
 
 function failure(program: ProgramState, code: number, call: string): CLError {
-  return compilerError(code, call, logsOf(program), program.files);
+  // Some drivers give the code of a failed build for a failed compile.
+  const own = call === 'clCompileProgram' && code === BuildProgramFailure.code ? CompileProgramFailure.code! : code;
+  return compilerError(own, call, logsOf(program), program.files);
 }
 
 /** Builds or compiles `program`, and releases it if that fails. */
-export function* finish(program: ProgramState, call: 'clBuildProgram' | 'clCompileProgram', options: string): Steps {
+export function* finish(program: ProgramState, call: CompilerCall, options: string): Steps {
   try {
     const target = [program.handle, ...handlesOf(program.devices), options] as const;
     const code = yield call === 'clBuildProgram'
@@ -52,14 +56,32 @@ function requireTool(devices: readonly DeviceState[], tool: 'compiler' | 'linker
   if (lacking) throw new Unsupported(`${lacking.toString()} has no ${tool}. Load a binary instead.`, call);
 }
 
-/** Builds an executable from source, or compiles an object. */
-export function* fromSource(context: ContextState, recipe: Recipe, call: 'clBuildProgram' | 'clCompileProgram'): Steps {
-  requireTool(recipe.devices, 'compiler', call);
-  checkSourceLimits(recipe.text, call === 'clBuildProgram' ? BuildProgramFailure : CompileProgramFailure, call);
+function* attempt(context: ContextState, recipe: Recipe, call: CompilerCall): Steps {
   const handle = cl.clCreateProgramWithSource(context.handle, 1, stringArray([recipe.text]), null, status);
   const program = new ProgramState(created(handle, 'clCreateProgramWithSource', context), context, recipe.devices);
   program.recipes = [recipe];
   return yield* finish(program, call, recipe.options);
+}
+
+/** What OpenCL C 2.0 took away: a plain pointer is no longer `private`, and two names became keywords. */
+const NEWER_RULES = /generic|address space|\bpipe\b/;
+
+/** Builds an executable from source, or compiles an object. Source that only OpenCL C 1.2 allows is compiled as that. */
+export function* fromSource(context: ContextState, recipe: Recipe, call: CompilerCall): Steps {
+  requireTool(recipe.devices, 'compiler', call);
+  checkSourceLimits(recipe.text, call === 'clBuildProgram' ? BuildProgramFailure : CompileProgramFailure, call);
+  try {
+    return yield* attempt(context, recipe, call);
+  } catch (newer) {
+    if (!(recipe.choseLanguage && newer instanceof CompilerError && NEWER_RULES.test(newer.message))) throw newer;
+    const options = recipe.options.replace(/-cl-std=\S+/, '-cl-std=CL1.2');
+    try {
+      return yield* attempt(context, { ...recipe, options, choseLanguage: false }, call);
+    } catch (older) {
+      // The version with fewer complaints is the one that the source was written for.
+      throw older instanceof CompilerError && older.diagnostics.length >= newer.diagnostics.length ? newer : older;
+    }
+  }
 }
 
 /** Links objects and libraries, which it keeps alive meanwhile. */
@@ -78,13 +100,19 @@ export function* link(
       call,
       context.handle,
       ...handlesOf(devices),
-      options,
+      [options, ...devices[0]!.traits.linkOptions].join(' ').trim(),
       ...handlesOf(parts),
       null,
       null,
       code,
     ]) as bigint | null;
-    if (!handle) throw compilerError(code[0]!, call, [], new Map());
+    if (!handle)
+      throw compilerError(
+        code[0]!,
+        call,
+        devices.map(({ facts }) => ({ device: facts.name, log: '' })),
+        new Map(),
+      );
     const program = new ProgramState(handle, context, devices);
     program.recipes = parts.flatMap((part) => part.recipes);
     program.linked = true;

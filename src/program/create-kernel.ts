@@ -1,8 +1,8 @@
 import { created, status } from '../errors/check.js';
 import { InvalidKernelArgs, InvalidKernelName } from '../errors/generated/codes.js';
 import { list, suggest, text } from '../errors/options.js';
-import { kernelQueries, programQueries } from '../queries/index.js';
-import { ask, query } from '../queries/query.js';
+import { kernelQueries } from '../queries/index.js';
+import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { KernelState, type Signature } from './kernel-state.js';
 import { askParams, type ParamInfo, parseParam } from './params.js';
@@ -46,7 +46,7 @@ export function instantiate(program: ProgramState, name: string, describe: (hand
 /** A new kernel of the program. `declarations` stand in for parameter information that the driver lacks. */
 export function createKernel(program: ProgramState, name: string, declarations?: readonly string[]): KernelState {
   const given = declarations === undefined ? undefined : Array.from(list(declarations, 'params'), parseParam);
-  const names = query(program, programQueries.kernelNames);
+  const names = program.kernelNames;
   if (!names.includes(text(name, 'The name of a kernel'))) {
     const known =
       names.length > 0 ? `Its kernels are ${names.join(', ')}.` : 'It has none: mark a function with `kernel`.';

@@ -7,7 +7,8 @@ const SEVERITY = /(?:fatal )?(error|warning|note): /;
 /** The messages of a compiler's log that point into one of `files`. Drivers put the severity before or after the place. */
 export function parseLog(log: string, files: Iterable<string>): Diagnostic[] {
   const names = [...files].sort((a, b) => b.length - a.length);
-  return log.split('\n').flatMap((entry): Diagnostic[] => {
+  // A driver that preprocesses twice says some things twice.
+  return [...new Set(log.split('\n'))].flatMap((entry): Diagnostic[] => {
     const before = new RegExp(`^${SEVERITY.source}`).exec(entry);
     const located = entry.slice(before?.[0].length ?? 0);
     const file = names.find((name) => located.startsWith(`${name}:`));

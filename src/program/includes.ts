@@ -5,7 +5,7 @@ import { text } from '../errors/options.js';
 import { normalized, printableName, withoutComments } from './c-text.js';
 import { MAX_SOURCE_LENGTH } from './source-limits.js';
 
-const { existsSync, readFileSync, statSync } = process.getBuiltinModule('node:fs');
+const { existsSync, readFileSync, realpathSync, statSync } = process.getBuiltinModule('node:fs');
 const path = process.getBuiltinModule('node:path');
 
 /** A source file, a header or a string. */
@@ -33,7 +33,9 @@ export interface Flattened {
 
 /** Reads a UTF-8 source file. */
 export function readSourceFile(file: string): SourceFile {
-  if (statSync(file).size > MAX_SOURCE_LENGTH) throw tooLong();
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new InvalidValue(`${file} is not a file.`, 'clCreateProgramWithSource');
+  if (stats.size > MAX_SOURCE_LENGTH) throw tooLong();
   const contents = readFileSync(file, 'utf8');
   if (contents.includes('\0'))
     throw new InvalidValue(`${file} is not UTF-8 text. Save it as UTF-8.`, 'clCreateProgramWithSource');
@@ -67,9 +69,12 @@ function findInclude(
 const DIRECTIVES = /^[ \t]*#[ \t]*(include|if|ifdef|ifndef|elif|else|endif|pragma(?=[ \t]+once\b))\b((?:\\\n|.)*)/gm;
 const depthChange = (directive: string): number => (directive.startsWith('if') ? 1 : directive === 'endif' ? -1 : 0);
 
+/** How often a file with no guard may be open at once: enough for one that includes itself as a template. */
+const MOST_OPEN = 2;
+
 /** Whether the whole file lies in one `#ifndef X`, `#define X` ... `#endif`. */
 function hasGuard(code: string, directives: readonly RegExpExecArray[]): boolean {
-  if (!/^\s*#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b/.test(code)) return false;
+  if (!/^\s*#\s*if(?:ndef\s|\s*!\s*defined\b)[\s(]*(\w+)[\s)]+#\s*define\s+\1\b/.test(code)) return false;
   let depth = 0;
   const closing = directives.find(
     ([, name]) => (depth += depthChange(name!)) === 0 || (depth === 1 && name!.startsWith('el')),
@@ -81,18 +86,23 @@ function hasGuard(code: string, directives: readonly RegExpExecArray[]): boolean
 export function flatten(main: SourceFile, search: SearchPath): Flattened {
   const files = new Map<string, string>();
   const parts: string[] = [];
-  const open = new Set<string>();
+  const open: string[] = [];
   /** Guarded headers that are surely in already. Leaving them out keeps a web of includes from growing exponentially. */
-  const settled = new Set<string>();
+  const settled: string[] = [];
+  const onceMacros = new Map<string, string>();
   let [length, incomplete, computesIncludes] = [0, false, false];
   const emit = (part: string): void => {
     if ((length += part.length) > MAX_SOURCE_LENGTH) throw tooLong();
     parts.push(part);
   };
 
-  const add = (file: SourceFile, certain: boolean): void => {
+  const add = (file: SourceFile): void => {
     const name = printableName(file.name);
-    if (open.has(name) || settled.has(name)) return;
+    // One file may be reached by several paths.
+    const identity = file.onDisk ? realpathSync(file.name) : name;
+    if (settled.includes(identity)) return;
+    if (open.filter((other) => other === identity).length >= MOST_OPEN)
+      return emit(`#error "${name} includes itself more than ${MOST_OPEN} deep. Give it an include guard."`);
     if (file.text.length > MAX_SOURCE_LENGTH) throw tooLong();
     const source = normalized(file.text);
     files.set(name, source);
@@ -100,14 +110,19 @@ export function flatten(main: SourceFile, search: SearchPath): Flattened {
     const directives = [...code.matchAll(DIRECTIVES)];
     const once = directives.some(([, directive]) => directive === 'pragma');
     const guarded = hasGuard(code, directives);
-    if (certain && (once || guarded)) settled.add(name);
+    if (once || guarded) settled.push(identity);
     computesIncludes ||= code.includes('__has_include');
-    open.add(name);
-    const macro = `CL4TS_INCLUDED_${[...files.keys()].indexOf(name)}`;
+    open.push(identity);
+    const macro = onceMacros.get(identity) ?? `CL4TS_INCLUDED_${onceMacros.size}`;
+    onceMacros.set(identity, macro);
     emit(`${once ? `#ifndef ${macro}\n#define ${macro}\n` : ''}#line 1 "${name}"\n`);
-    let [copied, line, depth, shifted] = [0, 1, guarded ? -1 : 0, false];
+    let [copied, line, shifted] = [0, 1, false];
+    /** How many headers were settled as each open conditional began: a branch settles none for what follows it. */
+    const branches: number[] = [];
     for (const { 0: whole, 1: directive, 2: rest, index } of directives) {
-      depth += depthChange(directive!);
+      if (directive!.startsWith('if')) branches.push(settled.length);
+      else if (directive!.startsWith('e') && branches.length > Number(guarded))
+        settled.length = directive === 'endif' ? branches.pop()! : branches.at(-1)!;
       const [, quoted, angled] = (directive === 'include' && /^\s*(?:"([^"]+)"|<([^>]+)>)/.exec(rest!)) || [];
       const wanted = quoted ?? angled;
       const header = wanted === undefined ? undefined : findInclude(wanted, quoted !== undefined, file, search);
@@ -118,16 +133,24 @@ export function flatten(main: SourceFile, search: SearchPath): Flattened {
       if (!replaced && !(shifted && directive!.startsWith('e'))) continue;
       const end = index + whole.length;
       emit(source.slice(copied, replaced ? index : end));
-      if (header) add(header, certain && depth === 0);
+      if (header) add(header);
       line += source.slice(copied, end).split('\n').length - 1;
       emit(`\n#line ${line + 1} "${name}"`);
       [copied, shifted] = [end, true];
     }
     // The blank line ends any line that the file left continued.
     emit(`${source.slice(copied)}\n${file === main && !once ? '' : '\n'}${once ? '#endif\n' : ''}`);
-    open.delete(name);
+    open.pop();
   };
 
-  add(main, true);
+  add(main);
   return { text: parts.join(''), files, incomplete: incomplete || computesIncludes, computesIncludes };
+}
+
+/** The user's own `file:line` for a line of flattened text, counted from 1 without regard to `#line`. */
+export function placeOf(flattened: string, line: number): string | undefined {
+  const before = flattened.split('\n', line - 1);
+  const index = before.findLastIndex((entry) => entry.startsWith('#line '));
+  const [, first, name] = /^#line (\d+) "(.*)"/.exec(before[index] ?? '') ?? [];
+  return name && `${name}:${Number(first) + line - index - 2}`;
 }

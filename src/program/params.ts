@@ -98,3 +98,10 @@ export function declarationOf({ name, type, addressSpace, access, qualifiers }: 
   ];
   return words.filter(Boolean).join(' ');
 }
+
+/** The type of a value, or what a pointer points to, as OpenCL C. A typedef may hide the pointer itself. */
+export function targetOf({ type, addressSpace, access, qualifiers }: ParamInfo): string {
+  if (type.endsWith('*')) return type.slice(0, -1);
+  const isPointer = addressSpace !== 'private' && access === 'none' && !qualifiers.has('pipe') && !type.endsWith('_t');
+  return isPointer ? `__typeof__(*(${type})0)` : type;
+}

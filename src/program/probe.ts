@@ -1,14 +1,10 @@
-// Drivers report a typedef by its name alone, so the library asks the compiler what it stands for, with a small kernel
-// that is added to the program's source. That costs a build, and so waits for the first argument that needs it.
+// Drivers report a typedef by its name alone, so the library asks the compiler what it stands for, with empty kernels that
+// are added to the program's source and never run: each answer is in the type of a parameter. That costs a build, and so
+// waits for the first argument that needs it.
 import { findLayout, type Layout, layoutCondition, type StructType } from '../elements/index.js';
-import { check, created, status } from '../errors/check.js';
 import { CompilerError } from '../errors/cl-error.js';
-import { perform } from '../execution/forms.js';
-import { createBuffer } from '../memory/buffer-state.js';
-import { intoArray } from '../memory/transfer.js';
-import { cl } from '../raw/commands.js';
-import { CL } from '../raw/generated/constants.js';
-import { build } from './cache.js';
+import { codeOf } from './c-text.js';
+import { build, paramsOf } from './cache.js';
 import { fromSource, link } from './compiler.js';
 import type { ProgramState } from './program-state.js';
 import { runSteps } from './steps.js';
@@ -40,36 +36,33 @@ function rebuild({ context, recipes, linked, devices }: ProgramState, index: num
   }
 }
 
-function runProbe(probe: ProgramState, count: number): Uint32Array {
-  const { context } = probe;
-  const answers = new Uint32Array(count);
-  const cleanups: (() => void)[] = [];
-  try {
-    const queue = context.newQueue(probe.devices[0]!);
-    cleanups.push(() => queue.release());
-    const out = createBuffer(context, answers.byteLength, CL.MEM_READ_WRITE);
-    cleanups.push(() => out.release());
-    const kernel = created(cl.clCreateKernel(probe.handle, PROBE, status), 'clCreateKernel', probe);
-    cleanups.push(() => probe.whenReleasable(() => cl.clReleaseKernel(kernel)));
-    check(out.setAsArgument(kernel, 0), 'clSetKernelArg');
-    const one = BigUint64Array.of(1n);
-    perform(
-      out.command('clEnqueueNDRangeKernel', 'device', queue.route, 1, (q, n, list, event) =>
-        cl.clEnqueueNDRangeKernel(q, kernel, 1, null, one, one, n, list, event),
-      ),
-    );
-    return perform(out.transfer('download', queue.route, 0, answers.byteLength, intoArray(context, answers)));
-  } finally {
-    for (const cleanup of cleanups.reverse()) cleanup();
-  }
+/** A kernel whose parameter points to an array one longer than the value of `expression`. */
+function probeKernel(expression: string, index: number): string {
+  return `__kernel void ${PROBE}${index}(__global char (*cl4ts_answer)[1 + (${expression})]) {}\n`;
+}
+
+function answerOf(probe: ProgramState, index: number): number | undefined {
+  const length = /\[(\d+)\]/.exec(paramsOf(probe, `${PROBE}${index}`)?.[0]?.type ?? '')?.[1];
+  return length === undefined ? undefined : Number(length) - 1;
+}
+
+/** The part that defines a kernel. Where a macro hides the definition, it is one that mentions the name, if only one does. */
+function partsDefining({ recipes, linked }: ProgramState, kernelName: string): number[] {
+  if (!linked) return [...recipes.keys()];
+  const code = recipes.map(({ text }) => codeOf(text));
+  const matching = (pattern: string): number[] => [...code.keys()].filter((at) => new RegExp(pattern).test(code[at]!));
+  const found = [matching(`\\bvoid\\s+${kernelName}\\s*\\([^;{]*\\{`), matching(`\\b${kernelName}\\b`)];
+  return found.find(({ length }) => length === 1) ?? [];
 }
 
 /** Evaluates constant expressions where the source that names `kernelName` ends. False if they do not compile. */
 function evaluate(program: ProgramState, kernelName: string, expressions: readonly string[]): boolean {
-  const body = expressions.map((expression, index) => `  cl4ts_out[${index}] = ${expression};\n`).join('');
-  const extra = `\n\n#line 1 "<probe>"\n__kernel void ${PROBE}(__global unsigned int* cl4ts_out) {\n${body}}\n`;
-  for (const [index, { text }] of program.recipes.entries()) {
-    if (program.linked && !text.includes(kernelName)) continue;
+  // A program may rename a built-in type with a macro.
+  const undefine = ['float', 'double', 'half', 'char', 'short', 'int', 'long']
+    .map((name) => `#undef ${name}\n`)
+    .join('');
+  const extra = `\n\n#line 1 "<probe>"\n${undefine}${expressions.map(probeKernel).join('')}`;
+  for (const index of partsDefining(program, kernelName)) {
     let probe: ProgramState;
     try {
       probe = rebuild(program, index, extra);
@@ -78,8 +71,8 @@ function evaluate(program: ProgramState, kernelName: string, expressions: readon
       throw error;
     }
     try {
-      for (const [at, answer] of runProbe(probe, expressions.length).entries())
-        program.probed.set(kernelKey(program, kernelName, expressions[at]!), answer);
+      for (const [at, expression] of expressions.entries())
+        program.probed.set(kernelKey(program, kernelName, expression), answerOf(probe, at));
       return true;
     } finally {
       probe.release();
@@ -145,7 +138,7 @@ export function resolveType(
   const questions = (name: string): string[] => [
     names.map((builtin, index) => `__builtin_types_compatible_p(${name}, ${builtin}) * ${index + 1}`).join(' | '),
     `sizeof(${name})`,
-    `__builtin_classify_type(*(__global __typeof__(${name})*)0)`,
+    `__builtin_classify_type(*(__typeof__(${name})*)0)`,
   ];
   const [builtin, byteLength, typeClass] = valuesOf(program, kernelName, questions(type), siblings.flatMap(questions));
   if (builtin) return { is: 'builtin', layout: builtinLayout(names[builtin - 1]!)! };

@@ -1,9 +1,11 @@
 import type { DeviceState } from '../device/device-state.js';
+import { InvalidProgramExecutable } from '../errors/generated/codes.js';
 import type { ContextState } from '../execution/context-state.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { programBuildQueries, programQueries } from '../queries/index.js';
 import { ask, query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
+import { placeOf } from './includes.js';
 import type { ParamInfo } from './params.js';
 import type { Recipe } from './recipe.js';
 
@@ -50,6 +52,29 @@ export class ProgramState extends Resource {
   }
 
   logFor(device: DeviceState): string {
-    return this.remembered?.logs[this.devices.indexOf(device)] ?? query(this, programBuildQueries.log, device.handle);
+    if (!this.devices.includes(device)) return '';
+    if (this.remembered) return this.remembered.logs[this.devices.indexOf(device)]!;
+    const log = query(this, programBuildQueries.log, device.handle);
+    const [recipe] = this.recipes;
+    if (!recipe || this.linked) return log;
+    return log.replace(/([\w.]+):(\d+)(?=:)/g, (place, file: string, line: string) =>
+      file === device.traits.logsSourceAs ? (placeOf(recipe.text, Number(line)) ?? place) : place,
+    );
+  }
+
+  /** The names of its kernels. Throws unless it is an executable. */
+  get kernelNames(): readonly string[] {
+    const type = query(this, programBuildQueries.binaryType, this.devices[0]!.handle);
+    if (type === 'compiled_object' || type === 'library') {
+      const detail = `${this.toString()} is a ${type.replace('_', ' ')}. Make an executable of it with Program.link.`;
+      throw new InvalidProgramExecutable(detail, 'clCreateKernel');
+    }
+    try {
+      return query(this, programQueries.kernelNames);
+    } catch (error) {
+      // Some drivers take an executable with no kernels for none at all.
+      if (error instanceof InvalidProgramExecutable && type === 'executable') return [];
+      throw error;
+    }
   }
 }

@@ -52,7 +52,10 @@ async function makeAsync<K extends KernelSignatures, I, O>(
 }
 
 // oxlint-disable-next-line no-unused-vars -- a merged declaration must repeat the type parameter
-export interface Program<K extends KernelSignatures = AnyKernels> extends Omit<ProgramInfo, 'source' | 'numDevices'> {}
+export interface Program<K extends KernelSignatures = AnyKernels> extends Omit<
+  ProgramInfo,
+  'source' | 'numDevices' | 'kernelNames' | 'numKernels'
+> {}
 
 /** Compiled OpenCL C. `K` lists its kernels, as inferred from a string literal. */
 export class Program<K extends KernelSignatures = AnyKernels> extends ContextMember<ProgramState> {
@@ -165,6 +168,16 @@ export class Program<K extends KernelSignatures = AnyKernels> extends ContextMem
     return this.resource.devices.length;
   }
 
+  /** The names of its kernels. */
+  get kernelNames(): readonly string[] {
+    return this.resource.kernelNames;
+  }
+
+  /** How many kernels it has. */
+  get numKernels(): number {
+    return this.kernelNames.length;
+  }
+
   /** The source as it was given, without its headers; usually empty if it was made another way. */
   get source(): string {
     const program = this.resource;
@@ -216,7 +229,9 @@ export class Program<K extends KernelSignatures = AnyKernels> extends ContextMem
 
   /** Whether it is an object, a library or an executable for a device. */
   binaryType(device?: Device): BinaryType {
-    return this.#ask(programBuildQueries.binaryType, device);
+    return !this.resource.devices.includes(this.#device(device))
+      ? 'none'
+      : this.#ask(programBuildQueries.binaryType, device);
   }
 
   /** The bytes that its program-scope variables take on a device. Needs OpenCL 2.0. */

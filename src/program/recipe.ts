@@ -36,6 +36,8 @@ export interface Recipe extends Flattened {
   /** As the user gave it. */
   readonly source: string;
   readonly options: string;
+  /** Whether the library chose the language version in `options`, and not the user. */
+  readonly choseLanguage: boolean;
   readonly devices: readonly DeviceState[];
 }
 
@@ -140,11 +142,14 @@ export function makeRecipe(context: ContextState, main: SourceFile, options: Bui
   if (flattened.computesIncludes)
     given.push(...searchOptions(main.onDisk ? [path.dirname(main.name), ...folders] : folders));
   const language = Math.min(...devices.map(({ traits }) => traits.languageVersion));
-  if (language > 120 && !given.some((option) => option.includes('-cl-std=')))
-    given.push(`-cl-std=CL${(language / 100).toFixed(1)}`);
+  const choseLanguage = language > 120 && !given.some((option) => option.includes('-cl-std='));
+  if (choseLanguage) given.push(`-cl-std=CL${(language / 100).toFixed(1)}`);
+  const defines = defineLines(options).join('');
   return {
     ...flattened,
-    text: `${prelude.join('')}#line 1 "<defines>"\n${defineLines(options).join('')}${flattened.text}`,
+    text: `${prelude.join('')}#line 1 "<defines>"\n${defines}${flattened.text}`,
+    files: new Map([...flattened.files, ['<defines>', defines]]),
+    choseLanguage,
     incomplete: flattened.incomplete || given.some((option) => /(^|\s)-(include|imacros)/.test(option)),
     source: main.text,
     options: compilerOptions(devices, given),

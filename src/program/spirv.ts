@@ -18,6 +18,8 @@ export type SpecConstants = Readonly<Record<number, number | bigint | boolean | 
 const CALL = 'clCreateProgramWithIL';
 const MAGIC = 0x07230203;
 const HEADER_WORDS = 5;
+/** The specification's limit on the ids of a module. */
+const MAX_BOUND = 4_194_303;
 const OP = {
   memoryModel: 14,
   entryPoint: 15,
@@ -29,6 +31,7 @@ const OP = {
   function: 54,
   end: 56,
   decorate: 71,
+  label: 248,
 };
 const SPEC_ID = 1;
 const OPENCL_MEMORY_MODEL = 2;
@@ -59,11 +62,11 @@ function parseModule(bytes: Uint8Array<ArrayBuffer>, devices: readonly DeviceSta
   const words = new Uint32Array(bytes.buffer);
   if (words[0] !== MAGIC) refuse('it lacks the magic number');
   if (words[3] === 0 || words[4] !== 0 || (words[1]! & 0xffff00ff) !== 0x10000) refuse('its header is malformed');
-  const version = `SPIR-V_1.${(words[1]! >> 8) & 0xff}`;
+  const minor = (words[1]! >> 8) & 0xff;
   for (const device of devices) {
     const known = device.info.ilVersion;
-    if (!known.some((name) => name >= version))
-      throw new Unsupported(`${device.toString()} takes ${known.join(', ')}, not ${version}.`, CALL);
+    if (!known.some((name) => Number(/^SPIR-V_1\.(\d+)/.exec(name)?.[1]) >= minor))
+      throw new Unsupported(`${device.toString()} takes ${known.join(', ')}, not SPIR-V_1.${minor}.`, CALL);
   }
   const instructions: Instruction[] = [];
   for (let at = HEADER_WORDS, count = 0; at < words.length; at += count) {
@@ -76,6 +79,8 @@ function parseModule(bytes: Uint8Array<ArrayBuffer>, devices: readonly DeviceSta
   const functions = new Set(all(OP.function).map((operands) => operands[1]));
   if (instructions.at(-1)?.op !== OP.end || all(OP.entryPoint).some((entry) => !functions.has(entry[1])))
     refuse('it is cut short');
+  if (words[3]! > MAX_BOUND || [...functions, ...all(OP.label).map(([id]) => id)].some((id) => id! >= words[3]!))
+    refuse('its header is malformed');
   if (all(OP.memoryModel)[0]?.[1] !== OPENCL_MEMORY_MODEL) refuse('it was compiled for another API');
   return instructions;
 }
