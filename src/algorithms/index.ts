@@ -1,1 +1,11 @@
-export {};
+export type { AlgorithmOptions, AnyBuffer, ExpressionOptions, Shape } from './arguments.js';
+export type { Value } from './element.js';
+export { elementwise, elementwiseAsync, enqueueElementwise, type Inputs } from './elementwise.js';
+export { filter, filterAsync } from './filter.js';
+export { enqueueScan, reduce, reduceAsync, scan, scanAsync } from './fold.js';
+export type { Operator, ReduceOptions, ScanOptions } from './fold.js';
+export type { Distribution } from './random-source.js';
+export { enqueueRandom, random, randomAsync, type RandomOptions } from './random.js';
+export { enqueueSort, sort, sortAsync, type SortOptions } from './sort.js';
+export { dot, dotAsync, max, maxAsync, min, minAsync, sum, type Sum, sumAsync } from './totals.js';
+export { trimScratch } from './workshop.js';

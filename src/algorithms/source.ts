@@ -1,0 +1,91 @@
+// Puts a program's source together from the caller's expressions and an algorithm's kernels.
+import type { Element } from './element.js';
+
+/** A function whose body is an expression of the caller's. */
+export interface Fragment {
+  /** The file name that the compiler's messages give the expression. The function is `cl4ts_` and this. */
+  readonly name: string;
+  readonly returns: string;
+  readonly params: readonly string[];
+  readonly expression: string;
+}
+
+/** All that a program is made from. */
+export interface Recipe {
+  /** The types that it computes with. */
+  readonly elements?: readonly Element[];
+  readonly preamble?: string | undefined;
+  readonly fragments?: readonly Fragment[];
+  readonly kernels: string;
+  /** The work-items of a group in the CPU shape; by default 1. */
+  readonly cpuGroup?: number;
+  /** The local memory that a group needs for each of its work-items. */
+  readonly localBytesPerItem?: number;
+}
+
+/** The elements of a tile that fall to each work-item. It is odd, so that neighbours start in different banks. */
+export const ITEMS = 7;
+
+// A kernel with the parameters `n` and `chunk` gives each group the elements from `begin` to `end`.
+const COMMON = `
+#define ITEMS ${ITEMS}
+#define TILE (GROUP * ITEMS)
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define CHUNK \\
+  const uint lid = get_local_id(0), group = get_group_id(0); \\
+  ulong begin = group * chunk, end = min(begin + chunk, n)
+`;
+
+/**
+ * C for `group_scan`, which every work-item of a group calls with one value. It returns what all before it combine to,
+ * and leaves the whole in `total`. It needs `Acc`, `COMBINE` and `IDENTITY`, and room for `GROUP` values in `cells`.
+ */
+export const GROUP_SCAN = `
+INLINE Acc group_scan(Acc value, local Acc* cells, Acc* total) {
+  const uint lid = get_local_id(0);
+  cells[lid] = value;
+  SYNC;
+  for (uint step = 1; step < GROUP; step *= 2) {
+    if (lid >= step) value = COMBINE(cells[lid - step], value);
+    SYNC;
+    cells[lid] = value;
+    SYNC;
+  }
+  Acc before = IDENTITY;
+  if (lid > 0) before = cells[lid - 1];
+  *total = cells[GROUP - 1];
+  SYNC;
+  return before;
+}`;
+
+/** `GROUP_SCAN` for counts. */
+export const GROUP_COUNT = `
+typedef uint Acc;
+#define COMBINE(a, b) ((a) + (b))
+#define IDENTITY 0
+${GROUP_SCAN}`;
+
+/** The source and its headers. The caller's text comes first, so that none of the kernels' macros can touch it. */
+export function assemble(recipe: Recipe, group: number): { source: string; headers: Record<string, string> } {
+  const headers: Record<string, string> = { preamble: recipe.preamble ?? '' };
+  const parts = [...new Set(recipe.elements?.map(({ declaration }) => declaration)), '#include "preamble"'];
+  for (const { name, returns, params, expression } of recipe.fragments ?? []) {
+    // It is closed in its own file, so that the message for one that stops short points there too.
+    headers[name] = `${expression}${/\/\/.*$/.test(expression) ? '\n' : ''});`;
+    const list = params.map((param) => `const ${param}`).join(', ') || 'void';
+    parts.push(`static inline ${returns} cl4ts_${name}(${list}) { return (`, `#include "${name}"`, '}');
+  }
+  return { source: [...parts, `#define GROUP ${group}`, COMMON, recipe.kernels].join('\n'), headers };
+}
+
+/** The work-items of a group where each takes one index. A CPU driver makes one vectorised loop of them. */
+export const CPU_GROUP = 1024;
+
+/** C that runs `statement` for the work-item's index `i`, if that is below `n`. Full groups run without masks. */
+export function forEachIndex(statement: string): string {
+  return `const size_t i = get_global_id(0);
+  if ((get_group_id(0) + 1) * GROUP <= n) { ${statement}; }
+  else if (i < n) { ${statement}; }`;
+}

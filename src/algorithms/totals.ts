@@ -1,0 +1,106 @@
+import { type Async, type ElementName, InvalidValue, type ScalarOf } from '../index.js';
+import { extreme, floatSum, integerSum, type Total } from './accumulators.js';
+import { type AlgorithmOptions, type AnyBuffer, memoryOf, requireAlike } from './arguments.js';
+import { arrayOf, type Element, elementOf, type PerLane, type Value } from './element.js';
+import { answer, type Answer, answerAsync, type Work } from './forms.js';
+import { Job } from './job.js';
+import { totalRecipe } from './totals-source.js';
+
+/** A sum of elements: a number for floats, an exact bigint for integers, and an array of those for a vector. */
+export type Sum<T extends ElementName> = T extends unknown
+  ? PerLane<T, ScalarOf<T> extends 'half' | 'float' | 'double' ? number : bigint>
+  : never;
+
+type Kind = 'sum' | 'dot' | 'min' | 'max';
+
+/** The most terms for one accumulator. It keeps the error of a pair of floats below one rounding. */
+const LONGEST_RUN = 4096;
+
+function totalFor(kind: Kind, element: Element, { shape, workshop }: Job): Total {
+  if (kind === 'min' || kind === 'max') return extreme(element, kind);
+  if (!element.floating) return integerSum(element, kind === 'dot');
+  // Most GPUs are many times slower with doubles.
+  return floatSum(element, kind === 'dot', shape === 'cpu' && workshop.hasDouble);
+}
+
+function describe<R>(
+  kind: Kind,
+  form: string,
+  x: unknown,
+  y: unknown,
+  options: AlgorithmOptions = {},
+): Work<Answer<R>> {
+  const call = kind + form;
+  const xs = memoryOf(x, 'read', 'input', call);
+  const ys = kind === 'dot' ? memoryOf(y, 'read', 'second input', call) : xs;
+  const job = new Job(call, xs, options);
+  const element = elementOf(xs.type);
+  if (!element.scalar) throw new InvalidValue(`${element.name} is a struct. Use reduce, with a map.`, call);
+  if (ys !== xs) requireAlike(xs, ys, 'second input', call);
+  if (ys.type !== xs.type)
+    throw new InvalidValue(`The inputs hold ${element.name} and ${elementOf(ys.type).name}, not one type.`, call);
+  const total = totalFor(kind, element, job);
+  const key = [kind === 'max' ? 'min' : kind, element.key];
+  const kernels = job.kernels(key, () => totalRecipe(job.shape, element, kind === 'dot', total));
+  const longest = total.type === 'float' ? LONGEST_RUN * Math.max(16, kernels.group) : 2 ** 30;
+  const { n, chunk, groups } = job.split(xs.length * element.lanes, kernels, 8, longest);
+  const stride = element.lanes * total.start.length;
+  const into = arrayOf(total.type, groups * stride);
+  const lane = (index: number): unknown => total.finish({ table: into, first: index * total.start.length, stride });
+  const finish = (): R =>
+    (element.width === 1 ? lane(0) : Array.from({ length: element.width }, (_, index) => lane(index))) as R;
+  const submit = (): Answer<R> => {
+    const table = job.scratch('table', into.byteLength);
+    job.launch(kernels, 'total', groups, n, chunk, xs, ys, table);
+    return { table, into, finish };
+  };
+  return { job, submit };
+}
+
+/** The sum of the elements: exact for integers, and for floats about as good as adding them in twice their precision. */
+export function sum<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Sum<T> {
+  return answer(describe<Sum<T>>('sum', '', x, x, options));
+}
+
+/** As `sum`, without blocking. */
+export function sumAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Sum<T>> {
+  return answerAsync(() => describe<Sum<T>>('sum', 'Async', x, x, options));
+}
+
+/** The `sum` of the products of two buffers of one type and length. */
+export function dot<T extends ElementName>(
+  x: AnyBuffer<T>,
+  y: AnyBuffer<NoInfer<T>>,
+  options?: AlgorithmOptions,
+): Sum<T> {
+  return answer(describe<Sum<T>>('dot', '', x, y, options));
+}
+
+/** As `dot`, without blocking. */
+export function dotAsync<T extends ElementName>(
+  x: AnyBuffer<T>,
+  y: AnyBuffer<NoInfer<T>>,
+  options?: Async<AlgorithmOptions>,
+): Promise<Sum<T>> {
+  return answerAsync(() => describe<Sum<T>>('dot', 'Async', x, y, options));
+}
+
+/** The least element, as `Math.min` finds it. Of an empty buffer it is the greatest value of the type. */
+export function min<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Value<T> {
+  return answer(describe<Value<T>>('min', '', x, x, options));
+}
+
+/** As `min`, without blocking. */
+export function minAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Value<T>> {
+  return answerAsync(() => describe<Value<T>>('min', 'Async', x, x, options));
+}
+
+/** The greatest element, as `Math.max` finds it. Of an empty buffer it is the least value of the type. */
+export function max<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Value<T> {
+  return answer(describe<Value<T>>('max', '', x, x, options));
+}
+
+/** As `max`, without blocking. */
+export function maxAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Value<T>> {
+  return answerAsync(() => describe<Value<T>>('max', 'Async', x, x, options));
+}
