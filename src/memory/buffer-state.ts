@@ -10,7 +10,7 @@ import { hostMay } from './access.js';
 import { allocated, makeRoom, withZeros } from './budget.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import { type Call, memCounter, type MemoryParts } from './memory-state.js';
-import { flattened, rowsOverlap, sizes } from './rect.js';
+import { rowsOverlap, shifted, sizes } from './rect.js';
 import { type Direction, type HostEnd, type Rows, rowStarts } from './transfer.js';
 
 /** The state of a buffer. */
@@ -41,23 +41,25 @@ export class BufferState extends LinearState {
   }
 
   copyRect(target: BufferState, route: Route, from: Rows, to: Rows): Command {
-    const [here, there] = [flattened(from), flattened(to)];
-    const call: Call = [
-      'clEnqueueCopyBufferRect',
-      (q, n, list, event) =>
-        cl.clEnqueueCopyBufferRect(q, this.handle, target.handle, ...rectArguments(here, there), n, list, event),
-    ];
-    const overlaps = (): boolean => rowsOverlap(here, this.start, there, target.start);
-    const command = this.copyCommand(target, route, volume(here.size), call, overlaps);
-    const onePitch = target === this && here.rowPitch === there.rowPitch && here.slicePitch === there.slicePitch;
-    const apart =
-      this.start + here.end <= target.start + there.start || target.start + there.end <= this.start + here.start;
-    if (!command.issue || target.usage !== this.usage || onePitch || (apart && target !== this)) return command;
+    const name = 'clEnqueueCopyBufferRect';
+    const [source, sink] = [this.addressed, target.addressed];
+    const [here, there] = [shifted(from, this.start - source.start), shifted(to, target.start - sink.start)];
+    const issue: Issue = (q, n, list, event) =>
+      cl.clEnqueueCopyBufferRect(q, source.handle, sink.handle, ...rectArguments(here, there), n, list, event);
+    const overlaps = (): boolean => rowsOverlap(from, this.start, to, target.start);
+    const command = this.copyCommand(target, route, volume(from.size), [name, issue], overlaps);
+    if (!command.issue || target.usage !== this.usage) return command;
+    if (source === sink && here.rowPitch === there.rowPitch && here.slicePitch === there.slicePitch) return command;
     // Within one allocation, drivers take only grids of one shape.
-    const targets = [...rowStarts(there)];
+    const targets = [...rowStarts(to)];
     return inSequence(
-      Array.from(rowStarts(here), (start, row) => this.copy(target as this, route, start, targets[row]!, here.size[0])),
+      Array.from(rowStarts(from), (start, row) => this.copy(target as this, route, start, targets[row]!, from.size[0])),
     );
+  }
+
+  /** The buffer to name in copies of boxes and images. Some CPU drivers crash on a sub-buffer there, and none needs one. */
+  get addressed(): BufferState {
+    return this.parent instanceof BufferState && this.context.memoryLimits.onHost ? this.parent : this;
   }
 
   protected move(direction: Direction, offset: number, size: number, host: HostEnd<unknown>): Call {

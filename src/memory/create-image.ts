@@ -20,11 +20,12 @@ import type { Pointer } from '../raw/types.js';
 import { accessFlags, type AccessOptions, KERNEL_ACCESS, viewFlags } from './access.js';
 import { allocated, makeRoom } from './budget.js';
 import type { DeviceBuffer } from './buffer.js';
-import type { BufferState } from './buffer-state.js';
+import { BufferState } from './buffer-state.js';
 import type { ForeignMemory } from './foreign-memory.js';
-import { type Pixels, pixelsOf, requireImages, supportedFormats } from './image-format.js';
+import { type Pixels, pixelsOf, requireImages, storedAs, supportedFormats } from './image-format.js';
 import { type ImageSize, type ImageType, newShape, type Shape, shapeOf } from './image-shape.js';
 import { ImageState } from './image-state.js';
+import { memCounter, MemoryState } from './memory-state.js';
 
 /** The format, size and access of a new image. */
 export interface ImageOptions<C extends ChannelType = ChannelType> extends ImageSize, AccessOptions {
@@ -83,16 +84,48 @@ function pitchOverBuffer(context: ContextState, { width, rowPitch = width }: New
   );
 }
 
+/** The bytes in one pixel, which only an image can tell. */
+function pixelSize(context: ContextState, format: Uint32Array, flags: number): number {
+  return context.cache.get(`pixel size ${format.join()}`, () => {
+    const descriptor = structs.cl_image_desc.encode({
+      image_type: memObjectTypes.image2d,
+      image_width: 1,
+      image_height: 1,
+    });
+    const handle = allocated(
+      context,
+      cl.clCreateImage(context.handle, flags, format, descriptor, null, status),
+      1,
+      CALL,
+    );
+    const probe = new MemoryState('DeviceImage', { handle, parent: context, byteLength: 0, flags }, memCounter);
+    try {
+      return ask(handle, imageQueries.elementSize);
+    } finally {
+      probe.release();
+    }
+  });
+}
+
 /** Checks everything about a new image that can be checked before the driver is asked for it. */
 export function planImage(context: ContextState, options: NewImageOptions): ImagePlan {
   requireImages(context, CALL);
-  const pixels = pixelsOf(options, CALL);
+  const asked = pixelsOf(options, CALL);
   const buffer =
     options.buffer === undefined ? undefined : memberOf(context, options.buffer, 'DeviceBuffer', 'buffer', CALL);
   const shape = newShape(context, options, buffer !== undefined, CALL);
   const pitched = buffer && shape.axes === 2;
   if (options.rowPitch !== undefined && !pitched)
     throw new InvalidValue('Only a 2D image over a buffer has a rowPitch.', CALL);
+  const flags = buffer ? viewFlags(buffer, options, CALL) : accessFlags(options);
+  const { channelOrder, channelType } = asked;
+  const formats = supportedFormats(context, shape.type, flags & KERNEL_ACCESS);
+  if (!formats.some((format) => format.channelOrder === channelOrder && format.channelType === channelType)) {
+    const detail = `The device has no ${shape.type} of '${channelOrder}' and '${channelType}'.`;
+    throw new ImageFormatNotSupported(`${detail} DeviceImage.supportedFormats lists those it has.`, CALL);
+  }
+  const format = Uint32Array.of(channelOrders[channelOrder], channelTypes[channelType]);
+  const pixels = channelOrder.endsWith('x') ? storedAs(asked, pixelSize(context, format, flags)) : asked;
   const rowBytes = pitched ? pitchOverBuffer(context, options) * pixels.byteLength : 0;
   const byteLength = rowBytes * shape.bounds[1] || volume(shape.bounds) * pixels.byteLength;
   if (buffer && byteLength > buffer.byteLength) {
@@ -100,13 +133,6 @@ export function planImage(context: ContextState, options: NewImageOptions): Imag
       `The image takes ${byteLength} bytes, but ${buffer.toString()} has ${buffer.byteLength}.`,
       CALL,
     );
-  }
-  const flags = buffer ? viewFlags(buffer, options, CALL) : accessFlags(options);
-  const { channelOrder, channelType } = pixels;
-  const formats = supportedFormats(context, shape.type, flags & KERNEL_ACCESS);
-  if (!formats.some((format) => format.channelOrder === channelOrder && format.channelType === channelType)) {
-    const detail = `The device has no ${shape.type} of '${channelOrder}' and '${channelType}'.`;
-    throw new ImageFormatNotSupported(`${detail} DeviceImage.supportedFormats lists those it has.`, CALL);
   }
   const descriptor = structs.cl_image_desc.encode({
     image_type: memObjectTypes[shape.type],
@@ -117,7 +143,6 @@ export function planImage(context: ContextState, options: NewImageOptions): Imag
     image_row_pitch: rowBytes,
     mem_object: buffer?.handle,
   });
-  const format = Uint32Array.of(channelOrders[channelOrder], channelTypes[channelType]);
   if (!buffer) makeRoom(context, byteLength, CALL);
   return { pixels, shape, flags, byteLength, buffer, format, descriptor };
 }
@@ -133,6 +158,8 @@ export function createImage(context: ContextState, plan: ImagePlan, source: Poin
     source,
     status,
   );
+  if (status[0] === CL.INVALID_MEM_OBJECT && buffer?.parent instanceof BufferState)
+    throw new Unsupported('This driver cannot make an image over a sub-buffer. Use a whole buffer.', CALL);
   return new ImageState(
     { handle: allocated(context, handle, byteLength, CALL), parent: buffer ?? context, byteLength, flags },
     plan.pixels,
@@ -145,7 +172,8 @@ export const FOREIGN_IMAGE: ForeignMemory<ImageState> = {
   kind: 'DeviceImage',
   objectType: 'image',
   study(handle) {
-    const pixels = pixelsOf(ask(handle, imageQueries.format), 'clGetImageInfo');
+    const format = pixelsOf(ask(handle, imageQueries.format), 'clGetImageInfo');
+    const pixels = storedAs(format, ask(handle, imageQueries.elementSize));
     const shape = shapeOf(ask(handle, memQueries.objectType) as ImageType, (axis) => ask(handle, imageQueries[axis]));
     return (parts) => new ImageState(parts, pixels, shape);
   },

@@ -127,3 +127,8 @@ export function supportedFormats(context: ContextState, type: ImageType, flags: 
     return Object.freeze(formats.filter(pixelsIfKnown));
   });
 }
+
+/** `pixels` as a driver stores them, given its size for one: some keep no room for the `x` of `'rx'` and its like. */
+export function storedAs(pixels: Pixels, byteLength: number): Pixels {
+  return { ...pixels, lanes: byteLength / pixels.layout.byteLength, byteLength };
+}

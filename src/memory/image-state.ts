@@ -1,16 +1,18 @@
 import { layoutOf } from '../elements/index.js';
 import { status, type Subject } from '../errors/check.js';
 import { ImageFormatMismatch, InvalidValue } from '../errors/generated/codes.js';
+import { Unsupported } from '../errors/misuse.js';
 import { type Box, box, type Extent, span, volume } from '../errors/ranges.js';
 import type { Command, Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { CommandOptions } from '../execution/route.js';
 import { cl } from '../raw/commands.js';
-import type { BufferState } from './buffer-state.js';
+import { BufferState } from './buffer-state.js';
 import { encodeElement } from './element.js';
 import { elementsIn } from './host-array.js';
 import type { Pixels } from './image-format.js';
 import type { Shape } from './image-shape.js';
+import { encodePixel, saturate } from './pixel.js';
 import type { MappedRegion } from './mapping.js';
 import { type Call, memCounter, type MemoryParts, MemoryState } from './memory-state.js';
 import { sizes } from './rect.js';
@@ -35,6 +37,21 @@ export class ImageState extends MemoryState {
     super('DeviceImage', parts, memCounter);
     this.pixels = pixels;
     this.shape = shape;
+  }
+
+  /** The buffer under a 1D image. Fills and copies go to it: they mean the same, and some drivers crash on the image. */
+  private get line(): BufferState | undefined {
+    return this.shape.type === 'image1d_buffer' && this.parent instanceof BufferState ? this.parent : undefined;
+  }
+
+  override useUnguarded(route: Route): Route {
+    const { device } = route.queue;
+    if (device.permanent || (device.traits as { imagesOnSubDevices?: boolean }).imagesOnSubDevices !== false)
+      return super.useUnguarded(route);
+    throw new Unsupported(
+      'This driver cannot use images on a sub-device. Use a queue of the whole device.',
+      'clCreateImage',
+    );
   }
 
   /** The checked region that `options` name. */
@@ -81,7 +98,13 @@ export class ImageState extends MemoryState {
     const name = 'clEnqueueFillImage';
     const { channelType } = this.pixels;
     const type = channelType.startsWith('signed') ? 'int4' : channelType.startsWith('unsigned') ? 'uint4' : 'float4';
+    // Of an integer that does not fit its channel, some drivers keep the low bits and others the nearest value.
+    if (type !== 'float4') encodeElement(layoutOf(`${this.pixels.layout.name}4`), color, name);
     const bytes = encodeElement(layoutOf(type), color, name);
+    if (channelType.includes('norm')) saturate(bytes, channelType.startsWith('snorm') ? -1 : 0);
+    const { line } = this;
+    const pixel = line && encodePixel(this.pixels, bytes, type);
+    if (pixel) return line.fill(route, pixel, region.origin[0] * pixel.length, this.bytesIn(region));
     return this.command(name, 'device', route, this.bytesIn(region), (q, n, list, event) =>
       cl.clEnqueueFillImage(q, this.handle, bytes, sizes(0, region.origin), sizes(1, region.size), n, list, event),
     );
@@ -92,6 +115,10 @@ export class ImageState extends MemoryState {
     const [ours, theirs] = [this, target].map(({ pixels }) => `'${pixels.channelOrder}' '${pixels.channelType}'`);
     if (ours !== theirs) throw new ImageFormatMismatch(`A copy cannot turn ${ours} into ${theirs}.`, name);
     const to = box(targetOrigin, size, target.shape.bounds, 3, target, name).origin;
+    const { byteLength } = this.pixels;
+    if (target.line) return this.copyWithBuffer(true, target.line, 1, to[0] * byteLength, route, { origin, size });
+    if (this.line)
+      return target.copyWithBuffer(false, this.line, 1, origin[0] * byteLength, route, { origin: to, size });
     const call: Call = [
       name,
       (q, n, list, event) =>
@@ -128,13 +155,20 @@ export class ImageState extends MemoryState {
     if (bytes % elementBytes !== 0)
       throw new InvalidValue(`The region's ${bytes} bytes are not a whole number of the buffer's elements.`, name);
     const at = span(offset, bytes / elementBytes, buffer.byteLength / elementBytes, buffer, name).offset * elementBytes;
+    const { line } = this;
+    if (line) {
+      const here = region.origin[0] * this.pixels.byteLength;
+      return toBuffer ? line.copy(buffer, route, here, at, bytes) : buffer.copy(line, route, at, here, bytes);
+    }
+    const { handle, start } = buffer.addressed;
+    const there = buffer.start - start + at;
     const call: Call = [
       name,
       (q, n, list, event) => {
         const [origin, size] = [sizes(0, region.origin), sizes(1, region.size)];
         return toBuffer
-          ? cl.clEnqueueCopyImageToBuffer(q, this.handle, buffer.handle, origin, size, at, n, list, event)
-          : cl.clEnqueueCopyBufferToImage(q, buffer.handle, this.handle, at, origin, size, n, list, event);
+          ? cl.clEnqueueCopyImageToBuffer(q, this.handle, handle, origin, size, there, n, list, event)
+          : cl.clEnqueueCopyBufferToImage(q, handle, this.handle, there, origin, size, n, list, event);
       },
     ];
     return this.copyCommand(buffer, route, bytes, call, () =>

@@ -54,10 +54,12 @@ export function unmapSoon(memory: MemoryState, queue: QueueState, address: bigin
 }
 
 /** One mapped region, from the map command until the unmap. */
-class MappingState extends Resource implements Guard {
+export class MappingState extends Resource implements Guard {
   readonly context: ContextState;
   readonly reason = 'is mapped. Dispose the mapping first';
   readonly region: MappedRegion = { address: 0n, byteLength: 0, rowPitch: 0, slicePitch: 0 };
+  /** Pinned until the unmap is queued. */
+  readonly dependents: Resource[] = [];
   private view: HostView | undefined = undefined;
   private copy: HostArray | undefined = undefined;
 
@@ -109,6 +111,7 @@ class MappingState extends Resource implements Guard {
     }
     this.memory.usage.guards.delete(this);
     if (region.address) this.unmap();
+    for (const dependent of this.dependents) dependent.unpin();
     this.queue.unpin();
   }
 

@@ -92,11 +92,15 @@ export function placeRect(
   );
 }
 
-/** The same bytes. A box of one slice loses its slice pitch, which would otherwise depend on where the box is. */
-export function flattened(rows: Rows): Rows {
-  const { origin, size, rowPitch, slicePitch } = rows;
-  if (size[2] !== 1 || rowPitch === 0) return rows;
-  return { ...rows, origin: [origin[0], origin[1] + (origin[2] * slicePitch) / rowPitch, 0], slicePitch: 0 };
+/** The box `bytes` further on. One of a single slice loses its slice pitch, whose default depends on where it is. */
+export function shifted(rows: Rows, bytes: number): Rows {
+  const { size, rowPitch } = rows;
+  if (volume(size) === 0) return rows;
+  const [start, end] = [rows.start + bytes, rows.end + bytes];
+  const slicePitch = size[2] === 1 ? 0 : rows.slicePitch;
+  const z = slicePitch && Math.floor(start / slicePitch);
+  const y = Math.floor((start - z * slicePitch) / rowPitch);
+  return { origin: [start % rowPitch, y, z], size, rowPitch, slicePitch, start, end };
 }
 
 /** Whether two boxes of one size share a byte, when their buffers start at `baseA` and `baseB` of one allocation. */
