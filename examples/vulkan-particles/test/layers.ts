@@ -1,7 +1,10 @@
 // The environments that the tests run in. All use lavapipe, under Vulkan's validation layer.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { interopEnv } from '../../../test/support/interop-layer.js';
+import { exitReport } from '../../../test/support/layer.js';
 
 export const EXAMPLE = join(import.meta.dirname, '..');
 
@@ -62,8 +65,14 @@ export function layeredEnv(uuid: string): NodeJS.ProcessEnv {
     // Validation comes first, and so sees the calls as the example makes them.
     VK_INSTANCE_LAYERS: `${VALIDATION}:${SEMAPHORES}`,
     VK_LAYER_PATH: `${SYSTEM_LAYERS}:${buildSemaphoreLayer()}`,
-    UUID: uuid,
+    ...interopEnv({ uuid, report: true }),
   };
+}
+
+/** Checks that a run printed no error, and that the OpenCL layer, if it had one, saw no leak and no misuse. */
+export function assertClean(env: NodeJS.ProcessEnv, stderr: string): void {
+  assert.equal(stderr.replace(/^cl4ts-layer: .*\n/m, ''), '');
+  if (env.OPENCL_LAYERS) assert.deepEqual(exitReport(stderr), { live: {}, violations: [] });
 }
 
 export function lavapipeUuid(): string {

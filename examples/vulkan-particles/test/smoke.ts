@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { describe, it } from 'node:test';
 import { promisify } from 'node:util';
-import { lavapipeUuid, layeredEnv, plainEnv, script } from './layers.js';
+import { assertClean, lavapipeUuid, layeredEnv, plainEnv, script } from './layers.js';
 
 const DELIBERATE = /^VUID-VkBufferCreateInfo-usage-requiredbitmask.*\n(?: .*\n)*/;
 
@@ -13,7 +13,7 @@ function node(env: NodeJS.ProcessEnv, args: string[]): Promise<{ stdout: string;
 
 async function smoke(env: NodeJS.ProcessEnv, expected: RegExp[]): Promise<string> {
   const { stdout, stderr } = await node(env, script('test/headless.ts'));
-  assert.equal(stderr, '');
+  assertClean(env, stderr);
   assert.match(stdout, DELIBERATE, 'the validation layer is not running');
   const lines = [/Vulkan: llvmpipe/, /OpenCL: /, ...expected, /Checked 1024/, /Checked 1500/];
   const output = stdout.replace(DELIBERATE, '');

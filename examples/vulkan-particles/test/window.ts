@@ -6,7 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { HOME, type Size, type View } from '../src/render/camera.js';
 import { Scope } from '../src/scope.js';
 import { openDisplay } from './display.js';
-import { lavapipeUuid, layeredEnv, script } from './layers.js';
+import { assertClean, lavapipeUuid, layeredEnv, script } from './layers.js';
 import { assertHolds, shareLit } from './picture.js';
 import { starsAfter } from './reference.js';
 
@@ -16,12 +16,13 @@ let size: Size = { width: 640, height: 480 };
 using scope = new Scope();
 const display = await openDisplay(scope, { width: 1024, height: 768 });
 const env = { ...layeredEnv(lavapipeUuid()), DISPLAY: display.name };
-const options = ['--stars', '2048', '--size', `${size.width}x${size.height}`, ...process.argv.slice(2)];
+const options = ['--stars', '2048', '--size', `${size.width}x${size.height}`];
 const app = spawn(process.execPath, script('src/main.ts', ...options), { env });
 scope.defer(() => app.kill('SIGKILL'));
 const closed = once(app, 'close');
-let output = '';
-for (const stream of [app.stdout, app.stderr]) stream.on('data', (chunk: Buffer) => (output += chunk.toString()));
+let [output, errors] = ['', ''];
+app.stdout.on('data', (chunk: Buffer) => (output += chunk.toString()));
+app.stderr.on('data', (chunk: Buffer) => (errors += chunk.toString()));
 
 /** Waits until `check` stops throwing. */
 async function eventually(what: string, check: () => unknown): Promise<void> {
@@ -32,7 +33,7 @@ async function eventually(what: string, check: () => unknown): Promise<void> {
       return console.log(`ok: ${what}`);
     } catch (cause) {
       const ended = app.exitCode ?? app.signalCode;
-      if (ended !== null || Date.now() > deadline) throw new Error(`Not true: ${what}.\n${output}`, { cause });
+      if (ended !== null || Date.now() > deadline) throw new Error(`Not true: ${what}.\n${output}${errors}`, { cause });
       await setTimeout(100);
     }
   }
@@ -52,11 +53,20 @@ function showsStart(count: number, view: View, inTitle: RegExp): void {
   assertHolds(display.grab(size), view, starsAfter(count, 0, 0));
 }
 
+function assertCoreGlows(): void {
+  const centre = (size.height >> 1) * size.width + (size.width >> 1);
+  assert.ok(display.grab(size).pixels[4 * centre]! > 200, 'the core is dark');
+}
+
 function hasMovedOn(count: number): void {
   assert.doesNotMatch(title(), /paused/);
-  const picture = display.grab(size);
-  assert.ok(picture.pixels[4 * (size.height / 2) * size.width + 2 * size.width]! > 200, 'the core is dark');
-  assert.ok(shareLit(picture, HOME, starsAfter(count, 0, 0), ({ position }) => position) < 0.5);
+  assertCoreGlows();
+  assert.ok(shareLit(display.grab(size), HOME, starsAfter(count, 0, 0), ({ position }) => position) < 0.5);
+}
+
+function resize(width: number, height: number): void {
+  size = { width, height };
+  display.xdotool('windowsize', id, String(width), String(height));
 }
 
 await eventually('the title has a frame rate', () => assert.match(title(), /\| (?!0\.0)[\d.]+ fps \| 2048 stars/));
@@ -67,8 +77,7 @@ await eventually('Down halves the stars', () => assert.match(title(), / 1024 sta
 press('space', 'r');
 await eventually('Space pauses and R resets', () => showsStart(1024, HOME, /paused/));
 
-size = { width: 1000, height: 700 };
-display.xdotool('windowsize', id, String(size.width), String(size.height));
+resize(1000, 700);
 await eventually('the picture follows a larger window', () => showsStart(1024, HOME, /paused/));
 
 press('Up');
@@ -84,15 +93,17 @@ await eventually('dragging turns the view', () =>
   showsStart(1024, { ...HOME, turn: -0.5, tilt: HOME.tilt - 0.5 }, /paused/),
 );
 
-size = { width: 700, height: 500 };
-display.xdotool('windowsize', id, '1', '1', 'sleep', '0.2', 'windowsize', id, String(size.width), String(size.height));
+resize(1, 1);
+await eventually('a window of one pixel shows the core', assertCoreGlows);
+resize(700, 500);
 press('r');
-await eventually('the picture follows a smaller window', () => showsStart(1024, HOME, /paused/));
+await eventually('the picture follows the window back up', () => showsStart(1024, HOME, /paused/));
 press('space');
 await eventually('Space resumes', () => hasMovedOn(1024));
 
 press('Escape');
 await eventually('Escape quits', () => assert.equal(app.exitCode, 0));
 await closed;
-assert.match(output, /^Vulkan: .*\nOpenCL: .*\nRoute: .*\n.*Esc quit\n$/);
-console.log('ok: the validation layer was silent');
+assert.match(output, /^Vulkan: .*\nOpenCL: .*\nRoute: external-memory.*\n.*Esc quit\n$/);
+assertClean(env, errors);
+console.log(`ok: the layers were silent\n${output}`);

@@ -48,15 +48,14 @@ export const externalMemory: OpenRoute = (scope, { ctx, gpu, submitter }, capaci
   const drawn = scope.use(importing(vkDrawn, (fd) => Semaphore.import(ctx, fd)));
   const computed = scope.use(importing(vkComputed, (fd) => Semaphore.import(ctx, fd)));
 
+  // Nothing here blocks: it is the queue that waits.
   function compute(_length: number, work: () => void): void {
-    using waited = drawn.enqueueWait();
+    drawn.wait();
     {
-      using _held = acquire([data], { after: [waited] });
+      using _held = acquire([data]);
       work();
     }
-    using _signalled = computed.enqueueSignal();
-    // The signal must have reached the device before Vulkan is asked to wait for it.
-    ctx.queue.flush();
+    computed.signal();
   }
 
   const buffer = vkBuffer.handle;
