@@ -5,6 +5,7 @@ import type { ContextState } from '../execution/context-state.js';
 import type { EventState } from '../execution/event-state.js';
 import type { QueueState } from '../execution/queue-state.js';
 import { begin } from '../execution/submit.js';
+import { MappingState } from '../memory/mapping.js';
 import { Resource } from '../ownership/resource.js';
 import { flushForOthers, type Share } from './sharing.js';
 
@@ -96,6 +97,14 @@ export class AcquisitionState extends Resource {
 
   override expose(): bigint {
     return this.event.expose();
+  }
+
+  // An unmap is a command too, so the release must come after it.
+  protected override linger(): void {
+    if (this.released) return;
+    for (const { memory } of this.shares) {
+      for (const guard of memory.usage.guards) if (guard instanceof MappingState) guard.dependents.push(this.pin());
+    }
   }
 
   protected override destroy(): void {
