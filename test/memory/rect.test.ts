@@ -1,7 +1,8 @@
-import { DeviceBuffer, InvalidValue, MemCopyOverlap } from 'cl4ts';
+import { Context, DeviceBuffer, InvalidValue, MemCopyOverlap } from 'cl4ts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { counting } from './helpers.js';
+import { needs } from '../support/capabilities.js';
+import { counting, DISCRETE, withLimits } from './helpers.js';
 import { useRig } from './rig.js';
 
 const rig = useRig();
@@ -54,7 +55,10 @@ test('reads and writes move the box and nothing else, in every form, up to the l
   await fc.assert(property, RUNS);
 });
 
-test('a copy moves the box, or is refused exactly when it overlaps', () => {
+test.for([{}, DISCRETE])('a copy moves the box, or is refused exactly when it overlaps (%j)', (limits, t) => {
+  // Only a GPU is handed sub-buffers, on which PoCL 3 crashes.
+  if (limits === DISCRETE) needs(t, 'oclgrind');
+  using ctx = withLimits(Context.create(), limits);
   const relations = fc.constantFrom('other', 'same', 'same grid', 'part', 'two parts');
   const property = fc.property(sizes, placements, placements, relations, (size, a, b, relation) => {
     if (relation === 'same grid') {
@@ -65,12 +69,12 @@ test('a copy moves the box, or is refused exactly when it overlaps', () => {
       ];
     }
     const [from, to] = [model(size, a), model(size, b)];
-    using whole = DeviceBuffer.from(rig.ctx, counting(512));
+    using whole = DeviceBuffer.from(ctx, counting(512));
     const base = relation.includes('part') ? whole.subBufferAlignment : 0;
     using source = relation === 'two parts' ? whole.subBuffer(0, from.end) : whole.retain();
     using target =
       relation === 'other'
-        ? DeviceBuffer.from(rig.ctx, counting(to.end))
+        ? DeviceBuffer.from(ctx, counting(to.end))
         : base
           ? whole.subBuffer(base, to.end)
           : whole.retain();
