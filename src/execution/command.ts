@@ -81,6 +81,11 @@ export function inSequence(commands: readonly Command[]): Command {
   return last;
 }
 
+/** Whether the driver gets `command` as a marker or a barrier. */
+export function onlyOrders({ issue, holdsBack }: Command<unknown>): boolean {
+  return !issue || issue === issueMarker || holdsBack;
+}
+
 /** The call behind a marker. */
 export const issueMarker: Issue = (queue, count, list, event) =>
   cl.clEnqueueMarkerWithWaitList(queue, count, list, event);

@@ -11,6 +11,7 @@ import { createQueue } from './create-queue.js';
 import type { EventState } from './event-state.js';
 import { drainAtExit, forgetAtExit } from './exit.js';
 import type { GateState } from './gates.js';
+import type { Latch } from './latch.js';
 import { keepPolling, type Pollable } from './poller.js';
 import { QueueState } from './queue-state.js';
 import { bySequence, Watchlist } from './watchlist.js';
@@ -43,6 +44,10 @@ export class ContextState extends Resource implements Scope, Pollable {
   readonly queues = new Set<QueueState>();
   readonly cache = new OwningCache();
   readonly gates = new Set<GateState>();
+  /** The latches that wait only for running commands. */
+  readonly armedLatches = new Set<Latch>();
+  /** The default on-device queue of each device, which kernels use without an owner. */
+  private readonly deviceDefaults = new Map<DeviceState, QueueState>();
   /** Change it through `observe` and `unobserve`. */
   readonly observers = new Set<Observer>();
   /** How many commands have been enqueued. */
@@ -125,6 +130,7 @@ export class ContextState extends Resource implements Scope, Pollable {
     this.defaults = [];
     this.defaultRoute = this.service = undefined;
     for (const queue of queues) queue?.release();
+    for (const [device, queue] of this.deviceDefaults) if (this.deviceDefaults.delete(device)) queue.unpin();
   }
 
   observe(observer: Observer): void {
@@ -156,6 +162,22 @@ export class ContextState extends Resource implements Scope, Pollable {
   /** As `reap`, for callers that only free memory early by it: the more a pass costs, the more calls share one. */
   tidy(): void {
     if (this.tidyIn-- <= 0) this.reap();
+  }
+
+  /** Before a blocking wait for the commands up to `sequence`: sets the latches that only the poller otherwise would. */
+  forceLatches(sequence: number): void {
+    if (this.armedLatches.size === 0) return;
+    const due = [...this.armedLatches].filter((latch) => latch.sequence < sequence).sort(bySequence);
+    // Each waits in its turn, and must not find the others due.
+    for (const latch of due) this.armedLatches.delete(latch);
+    for (const latch of due) latch.force();
+  }
+
+  /** Keeps an on-device queue alive while it is its device's default. */
+  keepAsDefault(queue: QueueState): void {
+    const former = this.deviceDefaults.get(queue.device);
+    this.deviceDefaults.set(queue.device, queue.pin());
+    former?.unpin();
   }
 
   // The specification leaves a release undefined while a command waits for a user event. It is put off for the commands

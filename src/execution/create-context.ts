@@ -1,7 +1,7 @@
 import type { DeviceState } from '../device/device-state.js';
 import { claimDevice } from '../device/device.js';
 import { created, status } from '../errors/check.js';
-import { InvalidDevice, InvalidValue } from '../errors/generated/codes.js';
+import { InvalidDevice, InvalidProperty, InvalidValue } from '../errors/generated/codes.js';
 import { type Claim, claimHandle } from '../ownership/foreign.js';
 import { releasingOnError } from '../ownership/resource.js';
 import { contextQueries } from '../queries/index.js';
@@ -10,6 +10,7 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { keepingSignalHandlers } from '../raw/signals.js';
 import { contextCounter, ContextState } from './context-state.js';
+import { propertyNames } from './property-list.js';
 
 const CALL = 'clCreateContext';
 
@@ -28,7 +29,7 @@ export function createContext(
 ): ContextState {
   const [first] = devices;
   if (!first) throw new InvalidValue('devices is empty.', CALL);
-  const names = extra.filter((_, index) => index % 2 === 0);
+  const names = propertyNames(extra);
   for (const [index, device] of devices.entries()) {
     if (devices.indexOf(device) < index) throw new InvalidDevice(`devices lists ${device.toString()} twice.`, CALL);
     if (device.platform !== first.platform) {
@@ -43,7 +44,10 @@ export function createContext(
       if (extension) device.require({ extension }, CALL);
     }
   }
-  const platform = names.includes(BigInt(CL.CONTEXT_PLATFORM)) ? [] : [CL.CONTEXT_PLATFORM, first.platform.handle];
+  const platformAt = 2 * names.indexOf(BigInt(CL.CONTEXT_PLATFORM)) + 1;
+  if (platformAt > 0 && extra[platformAt] !== first.platform.handle)
+    throw new InvalidProperty(`CL_CONTEXT_PLATFORM is not the platform of ${first.toString()}. Leave it out.`, CALL);
+  const platform = platformAt > 0 ? [] : [CL.CONTEXT_PLATFORM, first.platform.handle];
   const properties = BigUint64Array.from([...platform, ...extra, 0], BigInt);
   const handles = BigUint64Array.from(devices, (device) => device.handle);
   const handle = keepingSignalHandlers(() =>

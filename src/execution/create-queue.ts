@@ -5,6 +5,7 @@ import { Unsupported } from '../errors/misuse.js';
 import { cl, extension } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
+import { propertyNames } from './property-list.js';
 
 const CALL = 'clCreateCommandQueueWithProperties';
 
@@ -23,6 +24,21 @@ function requireAbilities(device: DeviceState, flags: number, size: number | und
   }
 }
 
+/** Queue properties that a driver without their extension may ignore. */
+const EXTENSIONS_BY_PROPERTY = new Map<number, string>([
+  [CL.QUEUE_PRIORITY_KHR, 'cl_khr_priority_hints'],
+  [CL.QUEUE_THROTTLE_KHR, 'cl_khr_throttle_hints'],
+]);
+
+function checkProperty(device: DeviceState, name: number): void {
+  if (name === CL.QUEUE_PROPERTIES || name === CL.QUEUE_SIZE) {
+    const detail = 'Give CL_QUEUE_PROPERTIES and CL_QUEUE_SIZE through profiling, outOfOrder, onDevice and size.';
+    throw new InvalidValue(detail, CALL);
+  }
+  const needed = EXTENSIONS_BY_PROPERTY.get(name);
+  if (needed) device.require({ extension: needed }, CALL);
+}
+
 /** A new native queue. `extra` holds further names and values of `cl_queue_properties`. */
 export function createQueue(
   context: ContextState,
@@ -32,6 +48,7 @@ export function createQueue(
   extra: readonly bigint[] = [],
 ): bigint {
   requireAbilities(device, flags, size);
+  for (const name of propertyNames(extra)) checkProperty(device, Number(name));
   const listed = { version: 200, extension: 'cl_khr_create_command_queue' };
   if (extra.length > 0) device.require(listed, CALL);
   if (!device.meets(listed)) {

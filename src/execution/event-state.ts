@@ -8,6 +8,7 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { Role } from './command.js';
 import type { ContextState } from './context-state.js';
+import type { Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
 
 /** How the driver counts events. */
@@ -49,6 +50,9 @@ export class EventState extends Resource {
   blockers = 0;
   /** The events that count this one among their `blockers`. */
   dependents: EventState[] | undefined = undefined;
+  /** While it is blocked: the gate or the latch that alone holds it back in the driver, if there is one. */
+  soleGate: EventState | undefined = undefined;
+  latch: Latch | undefined = undefined;
   private cleanups: Listener[] | undefined = undefined;
   private waiters: Set<Listener> | undefined = undefined;
 
@@ -107,6 +111,7 @@ export class EventState extends Resource {
     if (this.blockers > 0) this.context.reap();
     if (this.concluded || this.error) return this.error;
     if (this.blockers > 0) return wouldHang('clWaitForEvents');
+    this.context.forceLatches(this.sequence);
     const code = this.waitInDriver();
     if (code === CL.SUCCESS) this.queue?.reached(this);
     // The wait itself failed, and the command may still be using its memory.

@@ -46,7 +46,8 @@ export function claimEvent(ctx: Context, handle: bigint, claim: Claim, kind: str
       if (kind === 'UserEvent') throw new TypeError('The handle is that of a command, not of a user event.');
       // Nothing else would start a command that foreign code left unflushed.
       const queue = ask(handle, eventQueries.commandQueue);
-      if (queue && context.blocked === 0) check(cl.clFlush(queue), 'clFlush');
+      if (queue && (context.blocked === 0 || !context.devices[0]!.traits.flushWaits))
+        check(cl.clFlush(queue), 'clFlush');
       return () => new EventState(kind, handle, context, undefined, 'order');
     },
   });
@@ -116,6 +117,13 @@ export class DeviceEvent extends ContextMember<EventState> {
     if (event.concluded) return 'complete';
     const status = query(event, eventQueries.commandExecutionStatus);
     return status === CL.QUEUED ? 'queued' : status === CL.SUBMITTED ? 'submitted' : 'running';
+  }
+
+  /** Whether it is, or waits behind, a `UserEvent` that is not set, so that `wait()` would throw. */
+  get gated(): boolean {
+    const event = this.resource;
+    if (event.blockers > 0) event.context.tidy();
+    return event.blockers > 0;
   }
 
   /** Why the command failed, once `status` is `'failed'`. */

@@ -1,6 +1,6 @@
 // Drivers tear themselves down as the process exits, and crash if a command or a compiler is still running.
-import { skipExitHandlers } from '../raw/libc.js';
-import type { ContextState } from './context-state.js';
+import { skipExitHandlers, skipExitHandlersAfterWorker } from '../raw/libc.js';
+import type { ContextState, Observer } from './context-state.js';
 import { afterWork } from './fence.js';
 
 /** How long queued work may delay the exit. */
@@ -8,6 +8,11 @@ const GRACE_MS = 2000;
 
 const contexts = new Set<ContextState>();
 let hooked = false;
+let exiting = false;
+/** In a Worker that may have work running: undoes its precaution against being terminated. */
+let callOff: (() => void) | undefined;
+
+const inWorker = (): boolean => !process.getBuiltinModule('node:worker_threads').isMainThread;
 
 /** Lets the queues run dry, and says whether they did in time. */
 function drain(): boolean {
@@ -28,11 +33,30 @@ function drain(): boolean {
   }
 }
 
+/** Keeps the drivers from being torn down under work that may still be running. */
+function spareDrivers(code: number = 0): void {
+  if (inWorker()) callOff ??= skipExitHandlersAfterWorker();
+  else skipExitHandlers(Number(process.exitCode ?? code));
+}
+
+function noWorkLeft(): void {
+  callOff?.();
+  callOff = undefined;
+}
+
 function onExit(code: number): void {
+  exiting = true;
   const compiling = [...contexts].some((context) => context.compiling > 0);
-  if (drain() && !compiling) return;
-  const { isMainThread } = process.getBuiltinModule('node:worker_threads');
-  if (isMainThread) skipExitHandlers(Number(process.exitCode ?? code));
+  if (!drain() || compiling) return spareDrivers(code);
+  noWorkLeft();
+  // A later 'exit' listener may queue more.
+  const latecomers: Observer = {
+    enqueued() {
+      for (const context of contexts) context.unobserve(latecomers);
+      spareDrivers(code);
+    },
+  };
+  for (const context of contexts) context.observe(latecomers);
 }
 
 /** Has the context's work finished before the process or Worker exits. */
@@ -40,9 +64,11 @@ export function drainAtExit(context: ContextState): void {
   contexts.add(context);
   if (!hooked) process.on('exit', onExit);
   hooked = true;
+  // A Worker that is terminated runs no hook.
+  if (exiting || inWorker()) spareDrivers();
 }
 
 /** Undoes `drainAtExit`. */
 export function forgetAtExit(context: ContextState): void {
-  contexts.delete(context);
+  if (contexts.delete(context) && contexts.size === 0) noWorkLeft();
 }

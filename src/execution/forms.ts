@@ -1,5 +1,5 @@
 // The three forms of every command: `read`, `readAsync` and `enqueueRead` are `perform`, `performAsync` and `enqueue`.
-import { type Command, marker } from './command.js';
+import { type Command, type HostSide, marker } from './command.js';
 import { DeviceEvent } from './event.js';
 import { outcomeOf } from './outcome.js';
 import { begin, submit } from './submit.js';
@@ -21,9 +21,12 @@ function performBlocking<T>(command: Command<T>): T {
   const { queue } = route;
   try {
     if (role === 'download') queue.throwFailure();
-    if (command.issue) {
+    if (command.issue || route.after.length > 0) {
       // An earlier read may be bound for the same array, and must get there first.
-      if (queue.context.deliveries > 0 && (queue.inOrder || route.after.length > 0)) submitAndWait(marker(route));
+      if (queue.context.deliveries > 0) {
+        if (queue.inOrder) submitAndWait(marker(route));
+        else for (const event of route.after) event.wait();
+      }
       submitAndWait(command);
     }
     if (role === 'download') queue.throwFailure();
@@ -54,6 +57,12 @@ export function enqueue(command: Command<unknown>): DeviceEvent {
   return new DeviceEvent(begin(command, { wanted: true }, true));
 }
 
+// A command may conclude inside any other call, where an owner made for its result could pass for that call's.
+async function resultAfter<T>(outcome: Promise<void>, host: HostSide<T>): Promise<T> {
+  await outcome;
+  return host.result!();
+}
+
 /** The promise form. It takes a function, so that a mistake in the arguments rejects too. */
 export function performAsync<T>(describe: () => Command<T>): Promise<T> {
   try {
@@ -61,13 +70,10 @@ export function performAsync<T>(describe: () => Command<T>): Promise<T> {
     const { route, host, role } = command;
     const interest = { wanted: true };
     const event = begin(command, interest, false);
-    const result = (): T => {
-      if (role === 'finish') route.queue.throwFailure();
-      return host?.result?.() as T;
-    };
-    const outcome = outcomeOf(event, route.signal, result, () => (interest.wanted = false));
+    const verify = (): void => (role === 'finish' ? route.queue.throwFailure() : undefined);
+    const outcome = outcomeOf(event, route.signal, verify, () => (interest.wanted = false));
     event.release();
-    return outcome;
+    return host?.result ? resultAfter(outcome, host) : (outcome as Promise<T>);
   } catch (error) {
     return Promise.reject(error);
   }

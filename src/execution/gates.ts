@@ -8,6 +8,7 @@ import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
 import { EventState } from './event-state.js';
 import { hurry } from './poller.js';
+import { bySequence } from './watchlist.js';
 
 const CALL = 'clSetUserEventStatus';
 const FAILED = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -28,10 +29,11 @@ function doomDependents(gate: EventState, error: CLError): void {
   }
   const { context } = gate;
   // In queue order, so that a read which reports the failure does so after the commands that it would have read.
-  for (const event of [...doomed].sort((a, b) => a.sequence - b.sequence)) {
+  for (const event of [...doomed].sort(bySequence)) {
     context.caution++;
     event.whenConcluded(() => context.caution--);
     event.fail(error);
+    if (event.latch?.mayFail) event.latch.set(false);
   }
 }
 
@@ -39,12 +41,12 @@ function unblockDependents(gate: EventState): void {
   const freed = [gate];
   for (const event of freed) {
     for (const dependent of event.dependents ?? []) if (--dependent.blockers === 0) freed.push(dependent);
-    event.dependents = undefined;
+    event.latch?.arm();
+    event.dependents = event.soleGate = event.latch = undefined;
     event.queue?.unblock(event);
     gate.context.blockedCommands.delete(event);
   }
-  const lastOfEachQueue = new Map(freed.map((event) => [event.queue, event]));
-  for (const [queue, event] of lastOfEachQueue) queue?.resume(event);
+  for (const event of freed.sort(bySequence)) event.queue?.resume(event);
   gate.context.releaseDeferred();
   hurry();
 }
@@ -99,6 +101,11 @@ export class GateState extends EventState {
 
   override hasEnded(): boolean {
     return this.exposed && this.pollStatus() <= CL.COMPLETE;
+  }
+
+  // Some drivers' wait reports success for a user event that failed.
+  override confirm(): void {
+    if (!this.concluded) this.conclude(this.pollStatus() < CL.COMPLETE ? FAILED : CL.SUCCESS);
   }
 
   protected override linger(): void {

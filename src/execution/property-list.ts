@@ -17,5 +17,12 @@ export function propertyEntries(properties: PropertyList | undefined, call: stri
   if (entries.some((entry, index) => BigInt.asUintN(64, entry) !== entry || (index % 2 === 0 && entry === 0n))) {
     throw new InvalidProperty('A property must fit in 64 bits, and its name cannot be 0.', call);
   }
+  if (new Set(propertyNames(entries)).size < entries.length / 2)
+    throw new InvalidProperty('properties names one property twice.', call);
   return entries;
+}
+
+/** The names among checked entries. */
+export function propertyNames(entries: readonly bigint[]): bigint[] {
+  return entries.filter((_, index) => index % 2 === 0);
 }

@@ -128,6 +128,7 @@ export class QueueState extends Resource {
   finish(): void {
     if (this.gated) this.context.reap();
     if (this.gated) throw wouldHang('clFinish');
+    this.context.forceLatches(this.submitted);
     check(cl.clFinish(this.target), 'clFinish', this);
     this.completed = this.submitted;
     this.context.reap();
@@ -136,6 +137,7 @@ export class QueueState extends Resource {
 
   /** Throws, once, the failure of an earlier command. */
   throwFailure(): void {
+    if (this.gated) this.context.tidy();
     const { failure } = this;
     if (!failure) return;
     this.failure = undefined;
@@ -167,16 +169,17 @@ export class QueueState extends Resource {
   }
 
   unblock(event: EventState): void {
+    this.unflushed = true;
     this.blockedTips.delete(event);
     if (this.blockedBarrier === event) this.blockedBarrier = undefined;
   }
 
-  /** Starts the commands up to `event`, whose gates have opened. Never throws. */
+  /** Starts a command whose gates have opened. Call it for each, oldest first. Never throws. */
   resume(event: EventState): void {
     try {
-      // Where a flush would run into the next gate, a wait runs the queue just this far.
-      if (this.device.traits.flushWaits && this.gated) cl.clWaitForEvents(1, BigUint64Array.of(event.handle));
-      else this.flush();
+      // Such a flush would run into the next gate, and skip what is ahead of a failure. A wait runs just this command.
+      if (this.device.traits.flushWaits) cl.clWaitForEvents(1, BigUint64Array.of(event.handle));
+      else if (this.unflushed) this.flush();
     } catch (error) {
       warnOfFailedCleanup(error);
     }

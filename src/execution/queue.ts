@@ -97,14 +97,12 @@ export class CommandQueue extends ContextMember<QueueState> {
     const size = options.size === undefined ? undefined : whole(options.size, 'size', CALL, InvalidValue, 1);
     if (size !== undefined && !options.onDevice) throw new InvalidValue('Only an on-device queue has a size.', CALL);
     const extra = propertyEntries(options.properties, CALL);
-    if (extra.some((name, index) => index % 2 === 0 && name === BigInt(CL.QUEUE_PROPERTIES))) {
-      throw new InvalidValue('Give CL_QUEUE_PROPERTIES through the options profiling, outOfOrder and onDevice.', CALL);
-    }
     const handle = createQueue(context, device, flags, size, extra);
     // A device has one default on-device queue, and asking again gives a new reference to it.
     const existing = findResource(handle) as QueueState | undefined;
     const queue = existing?.adoptReference() ?? new QueueState(handle, context, device, flags);
     if (extra.length > 0) queue.ours = false;
+    if (options.onDevice === 'default') context.keepAsDefault(queue);
     return new CommandQueue(queue);
   }
 
@@ -129,7 +127,7 @@ export class CommandQueue extends ContextMember<QueueState> {
     return queue ? new CommandQueue(queue, this) : null;
   }
 
-  /** Makes this on-device queue the one that `get_default_queue()` gives. */
+  /** Makes this on-device queue the one that `get_default_queue()` gives. The context keeps it alive meanwhile. */
   makeDefault(): void {
     const call = 'clSetDefaultDeviceCommandQueue';
     const queue = this.resource;
@@ -141,6 +139,7 @@ export class CommandQueue extends ContextMember<QueueState> {
     if (!queue.onDevice)
       throw new InvalidCommandQueue(`${queue.toString()} was not made with { onDevice: true }.`, call);
     check(cl.clSetDefaultDeviceCommandQueue(queue.context.handle, device.handle, queue.handle), call, queue);
+    queue.context.keepAsDefault(queue);
   }
 
   /** Starts the commands that were enqueued through `handle`. The library's own start by themselves. */

@@ -2,29 +2,32 @@
 import { driverError } from '../errors/check.js';
 import { ExecStatusErrorForEventsInWaitList } from '../errors/generated/codes.js';
 import { addressOf } from '../raw/pointers.js';
-import { alsoAfter, type Command, issueMarker, marker, type Route } from './command.js';
+import { alsoAfter, type Command, issueMarker, marker, onlyOrders, type Route } from './command.js';
 import { EventState, wouldHang } from './event-state.js';
 import { block } from './gates.js';
+import { holdersFor, Latch } from './latch.js';
 
 const eventOut = new BigUint64Array(1);
 const eventOutAddress = addressOf(eventOut);
 let waitList = new BigUint64Array(16);
 let waitListAddress = addressOf(waitList);
 
-function packWaitList(after: readonly EventState[]): bigint {
+/** Fills `waitList`, and returns its length. An event of the library's own may have ended and gone since it was listed. */
+function packWaitList(after: readonly EventState[]): number {
   if (after.length > waitList.length) {
     waitList = new BigUint64Array(after.length * 2);
     waitListAddress = addressOf(waitList);
   }
-  for (let i = 0; i < after.length; i++) waitList[i] = after[i]!.handle;
-  return waitListAddress;
+  let count = 0;
+  for (const event of after) if (event.alive) waitList[count++] = event.handle;
+  return count;
 }
 
 /** Refuses a failed dependency, on which drivers hang or run the command anyway, and gets the others moving. */
 function prepareDependencies({ call, route }: Command<unknown>): void {
   for (const event of route.after) {
     if (!event.queue) event.refresh();
-    else if (event.queue !== route.queue && event.queue.unflushed) event.queue.flush();
+    else if (event.queue !== route.queue && event.queue.unflushed && !event.concluded) event.queue.flush();
     if (!event.error) continue;
     const detail = `The command was to wait for ${event.toString()}, which failed, so it was not enqueued.`;
     throw Object.assign(new ExecStatusErrorForEventsInWaitList(detail, call), { cause: event.error });
@@ -34,14 +37,9 @@ function prepareDependencies({ call, route }: Command<unknown>): void {
 /** Makes the call. An event that comes back holds one reference. */
 function issue(command: Command<unknown>, route: Route, wantEvent: boolean, blocking: number): EventState | undefined {
   const { queue, after } = route;
-  const list = after.length === 0 ? 0n : packWaitList(after);
-  const code = (command.issue ?? issueMarker)(
-    queue.target,
-    after.length,
-    list,
-    wantEvent ? eventOutAddress : 0n,
-    blocking,
-  );
+  const count = after.length === 0 ? 0 : packWaitList(after);
+  const list = count === 0 ? 0n : waitListAddress;
+  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOutAddress : 0n, blocking);
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;
@@ -51,32 +49,63 @@ function issue(command: Command<unknown>, route: Route, wantEvent: boolean, bloc
   return event;
 }
 
+/** As `issue`, for a command that stands behind a gate. */
+function issueBlocked(
+  command: Command<unknown>,
+  route: Route,
+  blockers: EventState[],
+  waitsForAll: boolean,
+): EventState {
+  const { queue } = route;
+  // A marker that waits for a whole out-of-order queue must keep its empty list.
+  const holders =
+    waitsForAll && !queue.inOrder && route.after.length === 0 ? [] : holdersFor(queue, blockers, waitsForAll);
+  const [first] = holders;
+  const latch = first instanceof Latch ? first : undefined;
+  const after = [...new Set(route.after.filter((event) => event.blockers === 0)), ...holders];
+  let event: EventState;
+  try {
+    event = issue(command, { ...route, after }, true, 0)!;
+  } catch (error) {
+    latch?.set(true);
+    throw error;
+  }
+  event.latch = latch;
+  if (holders.length === 1 && !latch && !first!.queue) event.soleGate = first;
+  block(event, blockers);
+  queue.block(event, waitsForAll, command.holdsBack);
+  // If it fails early, a driver may still notify it when these end.
+  for (const dependency of new Set([...after, ...blockers]))
+    if (dependency !== latch) dependency.whenConcluded(event.pin().unpin.bind(event));
+  return event;
+}
+
 /** As `issue`, in a context that has a gate, a failure or a trace. Every command keeps an event until it concludes. */
 function issueCautiously(command: Command<unknown>, blocking: number): EventState {
   let { route } = command;
   const { queue } = route;
-  const waitsForAll = command.waitsForAll || (!command.issue && route.after.length === 0);
+  // In an out-of-order queue, some drivers make a marker or barrier wait for all before it even if it has a list.
+  const waitsForAll = onlyOrders(command);
   const findBlockers = (): EventState[] => queue.blockersOf(route.after, waitsForAll);
-  if (blocking && findBlockers().length > 0) {
-    queue.context.reap();
+  // Foreign code may have set a gate since the last look.
+  if (findBlockers().length > 0) {
+    if (blocking) queue.context.reap();
+    else queue.context.tidy();
     prepareDependencies(command);
-    if (findBlockers().length > 0) throw wouldHang(command.call);
+    if (blocking && findBlockers().length > 0) throw wouldHang(command.call);
   }
   // A driver may fail a command early, and then forget what was ahead of it in the queue. So the library keeps an event
   // for the work ahead of a gate, and makes the commands that follow a failure wait for it.
-  if (queue.busy && !queue.gated && findBlockers().length > 0) issueCautiously(marker(queue.route), 0).release();
+  if (queue.busy && !queue.gated && findBlockers().length > 0) begin(marker(queue.route)).release();
   const ahead = queue.inOrder ? queue.watchlist.lastHealthy() : undefined;
   if (ahead && ahead.sequence < queue.submitted) route = alsoAfter(route, ahead);
 
   const blockers = findBlockers();
-  const event = issue(command, route, true, blocking)!;
+  // Some drivers block by finishing the whole queue. The caller waits for the event in any case.
+  const mayBlock = queue.gated || queue.context.armedLatches.size > 0 ? 0 : blocking;
+  const event =
+    blockers.length > 0 ? issueBlocked(command, route, blockers, waitsForAll) : issue(command, route, true, mayBlock)!;
   event.watch();
-  if (blockers.length > 0) {
-    block(event, blockers);
-    queue.block(event, waitsForAll, command.holdsBack);
-    // If it fails early, a driver may still notify it when these end.
-    for (const dependency of route.after) dependency.whenConcluded(event.pin().unpin.bind(event));
-  }
   for (const observer of queue.context.observers) observer.enqueued(command, event);
   return event;
 }

@@ -1,4 +1,4 @@
-import { koffi } from './koffi.js';
+import { koffi, type Library, openLibrary } from './koffi.js';
 import type { Pointer } from './types.js';
 
 interface Libc {
@@ -9,7 +9,6 @@ interface Libc {
   memset(target: Pointer, byte: number, bytes: number): void;
   sigaction(signal: number, action: Pointer, previous: Pointer): number;
   flock(descriptor: number, operation: number): number;
-  __cxa_atexit(handler: bigint, argument: bigint, library: null): number;
 }
 
 const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
@@ -20,13 +19,12 @@ const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
   memset: ['void', ['void *', 'int', 'size_t']],
   sigaction: ['int', ['int', 'void *', 'void *']],
   flock: ['int', ['int', 'int']],
-  __cxa_atexit: ['int', ['void *', 'void *', 'void *']],
 };
 
-let loaded: ReturnType<typeof koffi.load> | undefined;
+let loaded: Library | undefined;
 
-function runtime(): ReturnType<typeof koffi.load> {
-  return (loaded ??= koffi.load(process.platform === 'win32' ? 'ucrtbase.dll' : null));
+function runtime(): Library {
+  return (loaded ??= openLibrary(process.platform === 'win32' ? 'ucrtbase.dll' : null));
 }
 
 /** The C runtime's functions, each bound on first use. Windows has only those of ISO C. */
@@ -41,15 +39,61 @@ export const libc = Object.fromEntries(
   ]),
 ) as unknown as Libc;
 
-/** Makes the process, when it exits, skip the destructors of the C libraries loaded so far. */
-export function skipExitHandlers(exitCode: number): void {
-  if (process.platform === 'win32') return;
-  // Handlers run newest first: flush C's streams, then leave.
-  libc.__cxa_atexit(runtime().symbol('_exit') as bigint, BigInt(exitCode & 0xff), null);
-  libc.__cxa_atexit(runtime().symbol('fflush') as bigint, 0n, null);
-}
-
 /** An `ArrayBuffer` over native memory. The caller must detach it before that memory goes. */
 export function viewOf(address: bigint, byteLength: number): ArrayBuffer {
   return koffi.view(address, byteLength);
+}
+
+/** The address of one of the process's own symbols, if it has that one. */
+function symbol(name: string): bigint | undefined {
+  try {
+    return process.platform === 'win32' ? undefined : (runtime().symbol(name) as bigint);
+  } catch {
+    return undefined;
+  }
+}
+
+function call(name: string, ...args: bigint[]): bigint {
+  return runtime().func(
+    name,
+    'void *',
+    args.map(() => 'void *'),
+  )(...args) as bigint;
+}
+
+/** `node::ResetStdio()`, the exit handler that takes a terminal out of raw mode. */
+const RESET_STDIO = '_ZN4node10ResetStdioEv';
+const CURRENT_ISOLATE = '_ZN2v87Isolate10GetCurrentEv';
+const CLEANUP_HOOK = {
+  add: '_ZN4node25AddEnvironmentCleanupHookEPN2v87IsolateEPFvPvES3_',
+  remove: '_ZN4node28RemoveEnvironmentCleanupHookEPN2v87IsolateEPFvPvES3_',
+};
+
+/** Exit handlers run newest first, so these restore the terminal, flush C's streams and leave. */
+const lastHandlers = (): bigint[] => ['_exit', 'fcloseall', RESET_STDIO].flatMap((name) => symbol(name) ?? []);
+
+/** Makes the process, when it exits, skip the destructors of the C libraries loaded so far. */
+export function skipExitHandlers(exitCode: number): void {
+  // glibc's on_exit passes a handler the final status, which a later 'exit' listener may yet change.
+  if (symbol('on_exit')) for (const handler of lastHandlers()) call('on_exit', handler, 0n);
+  else if (symbol('__cxa_atexit')) {
+    call('__cxa_atexit', symbol('_exit')!, BigInt(exitCode & 0xff), 0n);
+    call('__cxa_atexit', symbol('fflush')!, 0n, 0n);
+  }
+}
+
+/**
+ * Arranges for `skipExitHandlers` to take effect when this Worker ends, and returns a function that calls it off. A
+ * terminated Worker runs no more JavaScript, but Node still runs its native clean-up hooks. It needs Node and glibc.
+ */
+export function skipExitHandlersAfterWorker(): () => void {
+  const onExit = symbol('on_exit');
+  if (!onExit || !symbol(RESET_STDIO) || !symbol(CLEANUP_HOOK.add)) return () => {};
+  const isolate = call(CURRENT_ISOLATE);
+  // Hooks run newest first too. Each calls on_exit with a handler that ignores on_exit's second argument.
+  const handlers = lastHandlers().reverse();
+  for (const handler of handlers) call(CLEANUP_HOOK.add, isolate, onExit, handler);
+  return () => {
+    for (const handler of handlers) call(CLEANUP_HOOK.remove, isolate, onExit, handler);
+  };
 }

@@ -1,6 +1,6 @@
 import { warnOfFailedCleanup } from '../errors/check.js';
 import type { CLError } from '../errors/cl-error.js';
-import type { Command } from '../execution/command.js';
+import { type Command, onlyOrders } from '../execution/command.js';
 import type { ContextState, Observer } from '../execution/context-state.js';
 import type { EventState } from '../execution/event-state.js';
 import type { QueueState } from '../execution/queue-state.js';
@@ -87,9 +87,6 @@ function report({ operation, subject, size, track, returnedMs, event, failed, ti
   };
 }
 
-/** Markers and barriers do no work, and most are the library's own. */
-const doesWork = ({ role, issue }: Command<unknown>): boolean => role !== 'order' && role !== 'finish' && !!issue;
-
 /** Keeps the latest commands of a context. */
 export class Recorder implements Observer {
   /** How many commands it has seen. */
@@ -109,11 +106,12 @@ export class Recorder implements Observer {
   }
 
   prepare(command: Command<unknown>): void {
-    if (doesWork(command)) enterTwin(command.route.queue);
+    if (!onlyOrders(command)) enterTwin(command.route.queue);
   }
 
   enqueued(command: Command<unknown>, event: EventState): void {
-    if (!doesWork(command)) return;
+    // Markers and barriers do no work, and most are the library's own.
+    if (onlyOrders(command)) return;
     const { queue } = command.route;
     const entry: Entry = {
       returnedMs: Number(process.hrtime.bigint() - this.began) / 1e6,

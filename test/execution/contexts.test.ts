@@ -1,0 +1,4 @@
+import { scenarios } from './contexts.scenarios.js';
+import { testScenarios } from './scenarios.js';
+
+testScenarios(new URL('./contexts.scenarios.ts', import.meta.url), scenarios);
