@@ -29,7 +29,9 @@ function holdings(context: ContextState): string {
 /** The error for an allocation that the driver refused with `code`. */
 export function allocationError(context: ContextState, bytes: number, code: number, call: string): CLError {
   if (!SHORTAGES.includes(code)) return driverError(code, call, context);
-  const detail = `There is no room for ${describeBytes(bytes)} more. ${holdings(context)} Dispose what you no longer need.`;
+  const busy = [...context.queues].some((queue) => queue.busy);
+  const fix = `Dispose what you no longer need${busy ? ', and finish the queues, whose commands hold what they use' : ''}.`;
+  const detail = `There is no room for ${describeBytes(bytes)} more. ${holdings(context)} ${fix}`;
   return CLError.fromCode(code, call, detail);
 }
 

@@ -96,3 +96,17 @@ test('idle memory gives way to any allocation that would not fit', () => {
   using _plain = DeviceBuffer.create(ctx, 'uchar', 2048);
   expect([pool.idleBytes, ctx.allocatedBytes]).toEqual([0, 2048]);
 });
+
+test('when queued work holds the memory that is wanted, the error says so', () => {
+  using ctx = withLimits(Context.create(), { capacity: 4096 });
+  using pool = BufferPool.create(ctx);
+  using gate = UserEvent.create(ctx);
+  {
+    using old = pool.take('uchar', 3072);
+    old.fill(1, { after: [gate] });
+  }
+  expect(() => pool.take('uchar', 3072)).toThrow(/queued work \(3 KiB\).*finish the queues/);
+  gate.complete();
+  ctx.queue.finish();
+  pool.take('uchar', 3072).dispose();
+});
