@@ -78,9 +78,11 @@ export const lanes = {
     node: () => join(condaPrefix('node24', ['nodejs=24']), 'bin/node'),
     // Native `using`, garbage collection, detaching, Float16Array, the event loop, workers and the exit.
     tests: [
-      'test/{consumers,errors,ownership,process}/**/*.test.ts',
+      'test/{consumers,errors,process}/*.test.ts',
       'test/elements/layout.test.ts',
-      'test/memory/**/{host,map,mirror}*.test.ts',
+      'test/execution/events.test.ts',
+      'test/memory/{mapping,staging.host}.test.ts',
+      'test/ownership/{leaks.host,under-layer}.test.ts',
     ],
   },
   /** The tests start its servers themselves, in a network namespace. PoCL 7.1 hangs while it connects to one. */

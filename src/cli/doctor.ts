@@ -41,7 +41,9 @@ async function tryDriver(file: string): Promise<string> {
   } finally {
     rmSync(alone, { recursive: true });
   }
-  await inChild('open', [library]);
+  await inChild('open', [library]).catch((error: unknown) => {
+    throw new Error(`${library}: ${messageOf(error)}`);
+  });
   throw new Error(`${library} loads, but lists no device.`);
 }
 

@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { installAdvice } from '../../src/errors/install-advice.js';
 import { needs } from '../support/capabilities.js';
 import { cliPath, outputOf, runFolder, runProcess } from '../support/child.js';
+import { cl4ts, sharedLibrary } from './command.js';
 
-const cl4ts = (args: string[], env?: NodeJS.ProcessEnv) => runProcess(process.execPath, [cliPath, ...args], { env });
 const SYSTEM_VENDORS = process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors';
 const DEBIAN = ['apt-get update', 'apt-get install -y ocl-icd-libopencl1 pocl-opencl-icd'];
 
@@ -25,7 +25,7 @@ function bareMachine(osRelease: string, effect = `/bin/cp "${SYSTEM_VENDORS}"/*.
   };
 }
 
-describe('cl4ts setup', () => {
+describe.concurrent('cl4ts setup', () => {
   test.for([
     ['Debian', 'ID=debian\n', DEBIAN],
     ['Mint', 'ID=linuxmint\nID_LIKE="ubuntu debian"\n', DEBIAN],
@@ -91,9 +91,7 @@ describe('cl4ts setup', () => {
 
   test('survives a driver that crashes', async (t) => {
     needs(t, 'linux', 'cc');
-    const driver = join(runFolder, 'crashing-driver.so');
-    const input = 'int clGetPlatformIDs(void) { __builtin_trap(); }';
-    outputOf(await runProcess('cc', ['-shared', '-fPIC', '-x', 'c', '-o', driver, '-'], { input }));
+    const driver = await sharedLibrary('int clGetPlatformIDs(void) { __builtin_trap(); }');
     const result = await cl4ts(['setup', '--check'], { CL4TS_LIBRARY: driver });
     expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/ended with SIG\w+.*broken/) });
   });
@@ -105,10 +103,16 @@ test('the advice suits the operating system', () => {
   expect(installAdvice('linux')).toContain('sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd');
 });
 
-test.for([
+test.concurrent.for([
   [[], 0, /^ {2}setup /m],
   [['--help'], 0, /^ {2}setup /m],
   [['setup', '--help'], 0, /--check/],
+  [['devices', '-h'], 0, /--json/],
+  [['doctor', '--help'], 0, /Usage: cl4ts doctor/],
+  [['build', '--help'], 0, /-D, --define NAME/],
+  [['help', 'build'], 0, /Usage: cl4ts build/],
+  [['--version'], 0, /^\d+\.\d+\.\d+\n$/],
+  [['build'], 2, /takes one FILE.cl, but got 0/],
   [['setpu'], 2, /unknown command 'setpu'/],
   [['setup', '--chek'], 2, /Unknown option '--chek'/],
   [['setup', 'now'], 2, /Unexpected argument 'now'/],
