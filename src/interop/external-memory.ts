@@ -57,7 +57,7 @@ const IMPORT_IMAGE_KEYS = [...Object.keys(KINDS), ...IMAGE_KEYS, 'rowPitch', 'sl
 interface Source {
   readonly handover: Handover;
   /** The property list that imports `bytes` of it. */
-  properties(bytes: number): BigUint64Array;
+  readonly properties: (bytes: number) => BigUint64Array;
 }
 
 /** Throws unless every device imports this kind of memory: some drivers ignore the property, and share nothing. */

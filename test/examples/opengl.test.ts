@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { LLVMPIPE, MESA_EGL, needsLibraries } from '../interop/needs.js';
-import { needs } from '../support/capabilities.js';
+import { has, needs } from '../support/capabilities.js';
 import { outputOf, runChild, runFolder } from '../support/child.js';
 import { interopEnv } from '../support/interop-layer.js';
 import { exitReport } from '../support/layer.js';
@@ -11,6 +11,8 @@ import { exitReport } from '../support/layer.js';
 test('OpenGL draws the ring that the kernels shaped and painted', async (t) => {
   needs(t, 'layer', 'images');
   needsLibraries(t, ...MESA_EGL);
+  // Oclgrind's LLVM 14 calls into Mesa's LLVM 15 as it compiles, and crashes.
+  t.skip(has('oclgrind'), 'needs a compiler that can share a process with Mesa');
   const path = join(runFolder, 'ring.png');
   const env = { ...interopEnv({ report: true }), ...LLVMPIPE };
   const result = await runChild(new URL('../../examples/opengl/main.ts', import.meta.url), { env, args: [path] });

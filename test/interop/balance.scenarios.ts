@@ -106,26 +106,30 @@ for (const call of ['ReleaseExternalMemObjects', 'WaitSemaphores', 'GetSemaphore
   assert.ok([...exercised].join().includes(call), call);
 
 console.log('a failure of any one call leaves nothing behind');
-const failed = await failEachCall(expectNothingLeft, Context.create, (ctx) => {
-  using queue = CommandQueue.create(ctx);
-  using buffer = newBuffer(ctx);
-  using image = newImage(ctx);
-  using imported = giving(other.export(), (opaqueFd) => Semaphore.import(ctx, { opaqueFd }));
-  using _copy = imported.retain();
-  using _wrapped = Semaphore.fromHandle(ctx, imported.handle);
-  using own = Semaphore.create(ctx, { export: 'opaqueFd' });
-  using fence = Semaphore.import(ctx, { syncFd: -1 });
-  giving(other.export(), (syncFd) => fence.reimport({ syncFd }));
-  own.signal();
-  using waited = own.enqueueWait({ queue });
-  {
-    using _held = acquire([buffer, image], { after: [waited] });
-    buffer.fill(1, { queue });
-  }
-  using held = acquire([buffer]);
-  held.release();
-  closeSync(own.export());
-});
+const failed = await failEachCall(
+  expectNothingLeft,
+  () => Context.create(),
+  (ctx) => {
+    using queue = CommandQueue.create(ctx);
+    using buffer = newBuffer(ctx);
+    using image = newImage(ctx);
+    using imported = giving(other.export(), (opaqueFd) => Semaphore.import(ctx, { opaqueFd }));
+    using _copy = imported.retain();
+    using _wrapped = Semaphore.fromHandle(ctx, imported.handle);
+    using own = Semaphore.create(ctx, { export: 'opaqueFd' });
+    using fence = Semaphore.import(ctx, { syncFd: -1 });
+    giving(other.export(), (syncFd) => fence.reimport({ syncFd }));
+    own.signal();
+    using waited = own.enqueueWait({ queue });
+    {
+      using _held = acquire([buffer, image], { after: [waited] });
+      buffer.fill(1, { queue });
+    }
+    using held = acquire([buffer]);
+    held.release();
+    closeSync(own.export());
+  },
+);
 assert.deepEqual(
   failed.filter((call) => /KHR$|(Buffer|Image)WithProperties/.test(call)),
   [

@@ -9,10 +9,10 @@ const scenario = scenariosIn(ctx);
 
 await scenario('each form signals and waits, again and again', async () => {
   using semaphore = Semaphore.create(ctx);
-  const forms = [
-    (verb: 'signal' | 'wait') => (semaphore[verb](), ctx.queue.finish()),
-    (verb: 'signal' | 'wait') => semaphore[`${verb}Async`](),
-    (verb: 'signal' | 'wait') => {
+  const forms: ((verb: 'signal' | 'wait') => unknown)[] = [
+    (verb) => (semaphore[verb](), ctx.queue.finish()),
+    (verb) => semaphore[`${verb}Async`](),
+    (verb) => {
       using event = verb === 'signal' ? semaphore.enqueueSignal() : semaphore.enqueueWait();
       event.wait();
     },

@@ -18,7 +18,8 @@ typedef struct {
   bool borrowed_payload; /* `fd` is a sync fd, which one wait uses up without changing it. */
   bool shared;           /* Others can wait and signal. */
   bool signalled;        /* Once the commands so far have run. */
-  int running;
+  int running;           /* Threads. */
+  cl_event last;         /* Of the latest command. */
 } Semaphore;
 
 typedef struct {
@@ -106,9 +107,15 @@ static cl_int release(Semaphore *semaphore) {
   Call call = enter("clReleaseSemaphoreKHR");
   use_semaphore(&call, semaphore);
   if (call.violated) return call.error;
-  LOCKED;
   released(semaphore);
   if (find(semaphore)->count > 0) return call.error;
+  cl_int status = CL_QUEUED;
+  if (semaphore->last) {
+    driver.clGetEventInfo(semaphore->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    driver.clReleaseEvent(semaphore->last);
+  }
+  /* A command that fails may end before its thread does. */
+  for (int tries = 0; status <= CL_COMPLETE && semaphore->running && tries < 5000; tries++) usleep(1000);
   close(semaphore->fd);
   if (semaphore->running) REFUSE(CL_INVALID_OPERATION, "semaphore %p released under a queued command", semaphore);
   return call.error;
@@ -201,6 +208,8 @@ static cl_int enqueue(Call call, bool signals, cl_command_queue queue, cl_uint c
   job.done = driver.clCreateUserEvent(semaphore->context, NULL);
   if (driver.clEnqueueMarkerWithWaitList(queue, 2, (cl_event[]){job.ready, job.done}, &job.end)) abort();
   if (event) driver.clRetainEvent(job.end), created(EVENT, *event = job.end);
+  if (semaphore->last) driver.clReleaseEvent(semaphore->last);
+  driver.clRetainEvent(semaphore->last = job.end);
   job.fd = semaphore->borrowed_payload ? semaphore->fd : duplicate(semaphore->fd);
   if (semaphore->borrowed_payload) semaphore->fd = new_payload(semaphore->borrowed_payload = false);
   semaphore->signalled = signals;
