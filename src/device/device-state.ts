@@ -3,6 +3,7 @@ import { type Counter, findResource, Resource } from '../ownership/resource.js';
 import { deviceQueries, platformQueries } from '../queries/index.js';
 import { ask, query, type Requirement } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
+import { CL } from '../raw/generated/constants.js';
 import type { Device } from './device.js';
 import { type DeviceFacts, factsOf, versionNumber } from './facts.js';
 import { type Traits, traitsOf } from './quirks.js';
@@ -72,6 +73,13 @@ export class DeviceState extends Resource {
 
   get traits(): Traits {
     return (this.knownTraits ??= traitsOf(this.facts));
+  }
+
+  /** Whether a release would now wait for ever. */
+  get lost(): boolean {
+    const gone = ({ handle }: DeviceState): boolean =>
+      cl.clGetDeviceInfo(handle, CL.DEVICE_AVAILABLE, 0, null, null) === CL.DEVICE_NOT_AVAILABLE;
+    return this.traits.hangsWhenLost && this.platform.devices!.some(gone);
   }
 
   /** Asks the driver now for all that `traits` needs, so that no later step can fail on it. */

@@ -1,12 +1,13 @@
 import { check } from '../errors/check.js';
 import { describeBytes } from '../errors/describe.js';
+import { DeviceNotAvailable } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { type Claim, claimHandle } from '../ownership/foreign.js';
 import { type OwnedList, ownedList } from '../ownership/owned-list.js';
 import { Owner, registerOwners } from '../ownership/owner.js';
 import { findResource } from '../ownership/resource.js';
 import { defineQueries, type DeviceInfo, deviceQueries } from '../queries/index.js';
-import { ask } from '../queries/query.js';
+import { ask, query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { deviceCounter, DeviceState } from './device-state.js';
 import { allDevices } from './discovery.js';
@@ -37,7 +38,7 @@ function ownerOf(device: DeviceState): Device {
   return new Device(device, device.permanent ? 'uncounted' : undefined);
 }
 
-export interface Device extends DeviceInfo {}
+export interface Device extends Omit<DeviceInfo, 'available'> {}
 
 /** A GPU, CPU or accelerator. Root devices are not counted, so disposing one does nothing; sub-devices are. */
 export class Device extends Owner<DeviceState> {
@@ -70,6 +71,17 @@ export class Device extends Owner<DeviceState> {
   get parentDevice(): Device | null {
     const { parent } = this.resource;
     return parent instanceof DeviceState ? new Device(parent, this) : null;
+  }
+
+  /** Whether the device can run commands now. */
+  get available(): boolean {
+    try {
+      return query(this.resource, deviceQueries.available);
+    } catch (error) {
+      // A device that is lost answers every query so.
+      if (error instanceof DeviceNotAvailable) return false;
+      throw error;
+    }
   }
 
   /** The name that the device is sold under, where the driver's `name` is a code name. */

@@ -8,6 +8,7 @@ export interface DeviceFacts {
   readonly type: string;
   readonly platformName: string;
   readonly profile: string;
+  readonly version: string;
   readonly driverVersion: string;
   readonly computeUnits: number;
   readonly clockMhz: number;
@@ -44,6 +45,7 @@ export function factsOf(device: DeviceInfo, platformName: string): DeviceFacts {
     type: device.type,
     platformName,
     profile: device.profile,
+    version: device.version,
     driverVersion: device.driverVersion,
     computeUnits: device.maxComputeUnits,
     clockMhz: device.maxClockFrequency,

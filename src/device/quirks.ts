@@ -24,12 +24,19 @@ export interface Traits {
   /** Whether every buffer of a context takes memory on all its devices. */
   replicatesMemory: boolean;
   binaryIsText: boolean;
+  maxKernelNameBytes: number;
   cachesPrograms: boolean;
   /** What the build log calls the whole source, if it takes no notice of `#line`. */
   logsSourceAs: string | undefined;
   startsWithoutFlush: boolean;
   /** Whether `clFlush` runs the queue to its end. */
   flushWaits: boolean;
+  /** Whether images work on the queue of a sub-device. */
+  imagesOnSubDevices: boolean;
+  /** Whether a command may wait for several events that fail. */
+  survivesSeveralFailures: boolean;
+  /** Whether releases wait for ever once a device of the platform is lost. */
+  hangsWhenLost: boolean;
 }
 
 /** A known oddity of some driver, and what is done about it. */
@@ -139,6 +146,26 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ linkOptions: ['-cl-kernel-arg-info'] }),
   },
   {
+    reason: 'A kernel whose name is too long for a file aborts its first launch, so such a name is refused.',
+    when: (facts) => pocl(facts) && Number.parseInt(facts.driverVersion) < 7,
+    effect: () => ({ maxKernelNameBytes: 230 }),
+  },
+  {
+    reason: 'Image commands crash on the queue of a sub-device, so they are refused there.',
+    when: pocl,
+    effect: () => ({ imagesOnSubDevices: false }),
+  },
+  {
+    reason: 'A command is freed once for each event in its wait list that fails, so it waits for only one that can.',
+    when: intelCpuRuntime,
+    effect: () => ({ survivesSeveralFailures: false }),
+  },
+  {
+    reason: 'Once a server is lost, a release on any remote device waits for ever, so nothing more is released.',
+    when: (facts) => pocl(facts) && facts.version.includes('pocl-remote'),
+    effect: () => ({ hangsWhenLost: true }),
+  },
+  {
     reason: 'Commands start as soon as they are queued, so no flush follows each.',
     when: (facts) => pocl(facts) && facts.type === 'cpu',
     effect: () => ({ startsWithoutFlush: true }),
@@ -171,17 +198,21 @@ export function traitsOf(facts: DeviceFacts): Traits {
     zeroCopy: false,
     replicatesMemory: false,
     binaryIsText: false,
+    maxKernelNameBytes: Infinity,
     cachesPrograms: false,
     logsSourceAs: undefined,
     startsWithoutFlush: false,
     flushWaits: false,
+    imagesOnSubDevices: true,
+    survivesSeveralFailures: true,
+    hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));
   return traits;
 }
 
 /** Sets the variables that drivers read as they load, keeping any that the user has set. */
-export function prepareEnvironment(env: NodeJS.ProcessEnv): void {
+export function prepareEnvironment(env: Record<string, string | undefined>): void {
   for (const [name, value] of QUIRKS.flatMap(({ environment = {} }) => Object.entries(environment)))
     env[name] ??= value;
 }

@@ -20,6 +20,8 @@ const addressesOf = (arrays: readonly Uint8Array[]): BigUint64Array => BigUint64
 
 /** The driver's binary for each device that the program was built for. */
 export function binariesOf(program: ProgramState): Uint8Array[] {
+  if (query(program, programBuildQueries.binaryType, program.devices[0]!.handle) === 'executable')
+    program.checkKernelNames(program.kernelNames, 'clGetProgramInfo');
   // The driver lists every device of the context, built for or not.
   const listed = query(program, programQueries.devices);
   const binaries = query(program, programQueries.binarySizes).map((size) => new Uint8Array(size));
@@ -69,7 +71,9 @@ export function* fromBinaries(
     null,
     status,
   );
-  const program = new ProgramState(created(handle, CALL, `${binaries.length} binaries`), context, devices);
+  // Naming them here also keeps them from being collected during the call.
+  const subject = `the binary of ${binaries.map(({ length }) => length).join(' or ')} bytes`;
+  const program = new ProgramState(created(handle, CALL, subject), context, devices);
   const type = releasingOnError(program, () => query(program, programBuildQueries.binaryType, devices[0]!.handle));
   return type === 'compiled_object' || type === 'library' ? program : yield* finish(program, 'clBuildProgram', options);
 }

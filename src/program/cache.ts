@@ -1,18 +1,18 @@
 import { created, status } from '../errors/check.js';
 import type { ContextState } from '../execution/context-state.js';
-import { platformQueries } from '../queries/index.js';
-import { query } from '../queries/query.js';
+import { kernelQueries, platformQueries } from '../queries/index.js';
+import { ask, query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { binariesOf, fromBinaries } from './binaries.js';
 import { digest, readEntry, writeEntry } from './cache-store.js';
 import { fromSource } from './compiler.js';
-import { askParams, type ParamInfo } from './params.js';
-import type { ProgramState, Remembered } from './program-state.js';
+import { askParams } from './params.js';
+import type { KernelRecord, ProgramState, Remembered } from './program-state.js';
 import type { Recipe } from './recipe.js';
 import type { Steps } from './steps.js';
 
 /** Part of every key, so that a change to `Entry` leaves old entries unused. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** Variables with which drivers change the code they generate. */
 const COMPILER_VARIABLES = /^(CL_CONFIG_|OCLGRIND_|AMD_OCL_|POCL_|IGC_)/;
 
@@ -27,7 +27,6 @@ function keyOf({ text, options, devices, incomplete }: Recipe): string | undefin
   if (incomplete || /__(DATE|TIME|TIMESTAMP)__/.test(text)) return undefined;
   const drivers = devices.map(({ facts, info, platform }) => [
     facts,
-    info.version,
     info.nativeVectorWidthFloat,
     [...info.extensions],
     query(platform, platformQueries.version),
@@ -42,12 +41,12 @@ function keyOf({ text, options, devices, incomplete }: Recipe): string | undefin
   ).toString('hex');
 }
 
-/** The parameters of one of the program's kernels, as the cache or the driver has them. */
-export function paramsOf(program: ProgramState, name: string): readonly ParamInfo[] | undefined {
-  if (program.remembered) return program.remembered.params.get(name);
+/** One of the program's kernels, as the cache or the driver describes it. */
+export function recordOf(program: ProgramState, name: string): KernelRecord | undefined {
+  if (program.remembered) return program.remembered.kernels.get(name);
   const kernel = created(cl.clCreateKernel(program.handle, name, status), 'clCreateKernel', program);
   try {
-    return askParams(kernel);
+    return { params: askParams(kernel), attributes: ask(kernel, kernelQueries.attributes) };
   } finally {
     program.whenReleasable(() => cl.clReleaseKernel(kernel));
   }
@@ -57,16 +56,16 @@ function store(key: string, program: ProgramState): void {
   const entry: Entry = {
     binaries: binariesOf(program),
     logs: program.devices.map((device) => program.logFor(device)),
-    params: new Map(program.kernelNames.map((name) => [name, paramsOf(program, name)])),
+    kernels: new Map(program.kernelNames.map((name) => [name, recordOf(program, name)!])),
   };
   writeEntry(key, process.getBuiltinModule('node:v8').serialize(entry));
 }
 
 function* load(context: ContextState, key: string, recipe: Recipe): Steps {
-  const { binaries, logs, params } = process.getBuiltinModule('node:v8').deserialize(readEntry(key)) as Entry;
+  const { binaries, logs, kernels } = process.getBuiltinModule('node:v8').deserialize(readEntry(key)) as Entry;
   const program = yield* fromBinaries(context, recipe.devices, binaries, recipe.options);
   program.recipes = [recipe];
-  program.remembered = { logs, params };
+  program.remembered = { logs, kernels };
   return program;
 }
 

@@ -23,7 +23,7 @@ export function signatureOf(
   name: string,
   given?: readonly ParamInfo[],
 ): Signature {
-  const known = program.remembered?.params.get(name) ?? askParams(handle);
+  const known = program.remembered?.kernels.get(name)?.params ?? askParams(handle);
   const count = known?.length ?? ask(handle, kernelQueries.numArgs);
   if (given && given.length !== count)
     throw new InvalidKernelArgs(`params lists ${given.length}, but ${name} has ${count}.`, CALL);
@@ -36,7 +36,10 @@ export function signatureOf(
 export function instantiate(program: ProgramState, name: string, describe: (handle: bigint) => Signature): KernelState {
   const handle = created(cl.clCreateKernel(program.handle, name, status), CALL, program);
   try {
-    return new KernelState(handle, program, describe(handle));
+    const kernel = new KernelState(handle, program, describe(handle));
+    const record = program.remembered?.kernels.get(name);
+    if (record) (kernel.answers ??= new Map()).set(kernelQueries.attributes, record.attributes);
+    return kernel;
   } catch (error) {
     program.whenReleasable(() => cl.clReleaseKernel(handle));
     throw error;
@@ -52,5 +55,6 @@ export function createKernel(program: ProgramState, name: string, declarations?:
       names.length > 0 ? `Its kernels are ${names.join(', ')}.` : 'It has none: mark a function with `kernel`.';
     throw new InvalidKernelName(`${program.toString()} has no kernel "${name}".${suggest(name, names)} ${known}`, CALL);
   }
+  program.checkKernelNames([name], CALL);
   return instantiate(program, name, (handle) => signatureOf(program, handle, name, given));
 }

@@ -92,6 +92,7 @@ export const LINK: Origin<readonly Program[], LinkOptions> = {
     if (!parts[0]) throw new InvalidValue('There is nothing to link.', call);
     const devices = options.devices === undefined ? parts[0].devices : devicesFor(context, options, call);
     for (const [index, part] of parts.entries()) {
+      if (parts.indexOf(part) < index) throw new InvalidValue(`Program ${index} is listed twice.`, call);
       const missing = devices.find((device) => !part.devices.includes(device));
       if (missing) throw new InvalidOperation(`Program ${index} was not compiled for ${missing.toString()}.`, call);
       if (query(part, programBuildQueries.binaryType, devices[0]!.handle) === 'executable') {
@@ -145,5 +146,7 @@ export function builtInProgram(
     );
   }
   const handle = cl.clCreateProgramWithBuiltInKernels(context.handle, ...handlesOf(devices), names.join(';'), status);
-  return Object.assign(new ProgramState(created(handle, call, context), context, devices), { builtIn: true });
+  return Object.assign(new ProgramState(created(handle, call, context), context, devices), {
+    builtIn: Object.freeze([...names]),
+  });
 }

@@ -4,7 +4,7 @@
 import { findLayout, type Layout, layoutCondition, type StructType } from '../elements/index.js';
 import { CompilerError } from '../errors/cl-error.js';
 import { codeOf } from './c-text.js';
-import { build, paramsOf } from './cache.js';
+import { build, recordOf } from './cache.js';
 import { fromSource, link } from './compiler.js';
 import type { ProgramState } from './program-state.js';
 import { runSteps } from './steps.js';
@@ -42,7 +42,7 @@ function probeKernel(expression: string, index: number): string {
 }
 
 function answerOf(probe: ProgramState, index: number): number | undefined {
-  const length = /\[(\d+)\]/.exec(paramsOf(probe, `${PROBE}${index}`)?.[0]?.type ?? '')?.[1];
+  const length = /\[(\d+)\]/.exec(recordOf(probe, `${PROBE}${index}`)?.params?.[0]?.type ?? '')?.[1];
   return length === undefined ? undefined : Number(length) - 1;
 }
 

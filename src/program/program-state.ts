@@ -1,5 +1,5 @@
 import type { DeviceState } from '../device/device-state.js';
-import { InvalidProgramExecutable } from '../errors/generated/codes.js';
+import { InvalidKernelName, InvalidProgramExecutable } from '../errors/generated/codes.js';
 import type { ContextState } from '../execution/context-state.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { programBuildQueries, programQueries } from '../queries/index.js';
@@ -17,11 +17,17 @@ export const programCounter: Counter = {
   count: (handle) => ask(handle, programQueries.referenceCount),
 };
 
+/** What a binary loses of a kernel. */
+export interface KernelRecord {
+  readonly params: readonly ParamInfo[] | undefined;
+  readonly attributes: string;
+}
+
 /** What a program that came from the cache can no longer ask its driver. */
 export interface Remembered {
   /** For each device. */
   readonly logs: readonly string[];
-  readonly params: ReadonlyMap<string, readonly ParamInfo[] | undefined>;
+  readonly kernels: ReadonlyMap<string, KernelRecord>;
 }
 
 /** The state of a program. */
@@ -35,7 +41,8 @@ export class ProgramState extends Resource {
   linked = false;
   /** Whether it came from SPIR-V, where integers have no sign, so that the driver's type names are guesses. */
   fromIL = false;
-  builtIn = false;
+  /** The names of its kernels, if they are built into the devices. */
+  builtIn: readonly string[] | undefined = undefined;
   remembered: Remembered | undefined = undefined;
   /** The answers to expressions that were evaluated in the scope of its source. */
   readonly probed = new Map<string, number | undefined>();
@@ -62,8 +69,16 @@ export class ProgramState extends Resource {
     );
   }
 
+  /** Throws if the driver would abort as it generates the code of one of these kernels. */
+  checkKernelNames(names: readonly string[], call: string): void {
+    const most = this.devices[0]!.traits.maxKernelNameBytes;
+    const name = names.find((one) => Buffer.byteLength(one) > most);
+    if (name) throw new InvalidKernelName(`This driver takes names of up to ${most} bytes. Shorten ${name}.`, call);
+  }
+
   /** The names of its kernels. Throws unless it is an executable. */
   get kernelNames(): readonly string[] {
+    if (this.builtIn) return this.builtIn;
     const type = query(this, programBuildQueries.binaryType, this.devices[0]!.handle);
     if (type === 'compiled_object' || type === 'library') {
       const detail = `${this.toString()} is a ${type.replace('_', ' ')}. Make an executable of it with Program.link.`;

@@ -25,7 +25,7 @@ export interface Queryable {
 export interface Format<T> {
   /** The answer's size, if it is fixed. `decode` is then given scratch memory, which it must not keep. */
   readonly byteLength?: number;
-  /** Returns a value that cannot be changed, unless the query is marked `varies`. */
+  /** @internal Returns a value that cannot be changed, unless the query is marked `varies`. */
   readonly decode: (bytes: Buffer) => T;
 }
 

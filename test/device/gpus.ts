@@ -12,6 +12,7 @@ function described(reported: Partial<DeviceFacts>, filledIn: Partial<DeviceFacts
     type: 'gpu',
     platformName: '',
     profile: 'FULL_PROFILE',
+    version: 'OpenCL 1.2',
     driverVersion: '1',
     computeUnits: 1,
     clockMhz: 1000,

@@ -164,7 +164,7 @@ test('the compiler comes back after it is unloaded', () => {
 });
 
 test('arguments of the wrong kind are refused', () => {
-  const build = Program.build as (...args: unknown[]) => unknown;
+  const build = Program.build.bind(Program) as (...args: unknown[]) => unknown;
   for (const source of [undefined, 5, [5], 'a\0b', Buffer.from('x')])
     expect(() => build(ctx(), source)).toThrow(TypeError);
   for (const options of [

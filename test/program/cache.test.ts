@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { Program } from 'cl4ts';
 import { cl } from 'cl4ts/raw';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { has } from '../support/capabilities.js';
 import { childJson } from '../support/child.js';
 import { folderOf, output, sharedContext, writing } from './rig.js';
 
 const ctx = sharedContext();
-const SOURCE = `#warning kept\n${writing('1')}`;
+const SOURCE = `#warning kept\n__attribute__((vec_type_hint(int))) ${writing('1')}`;
 let folder: string;
 const entries = () => readdirSync(folder).map((name) => join(folder, name));
 
@@ -28,7 +29,16 @@ function outcome(build: () => Program = () => Program.build(ctx(), SOURCE)) {
 test('a cached program has the parameters, log and source of a compiled one', async () => {
   const facts = (program: Program) => {
     using kernel = program.kernel('k');
-    return [kernel.paramInfo(0), program.buildLog(), program.diagnostics(), program.source, program.buildStatus()];
+    // Oclgrind answers for attributes with stray bytes.
+    const attributes = has('oclgrind') || kernel.attributes;
+    return [
+      attributes,
+      kernel.paramInfo(0),
+      program.buildLog(),
+      program.diagnostics(),
+      program.source,
+      program.buildStatus(),
+    ];
   };
   using cold = Program.build(ctx(), SOURCE);
   const spy = vi.spyOn(cl, 'clCreateProgramWithSource');

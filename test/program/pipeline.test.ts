@@ -2,11 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { inspect } from 'node:util';
 import * as cl4ts from 'cl4ts';
 import { Context, Device, DeviceBuffer, Kernel, Program, Unsupported } from 'cl4ts';
-import { cl } from 'cl4ts/raw';
+import { cl, stringArray } from 'cl4ts/raw';
 import { expect, test } from 'vitest';
 import { has, needs } from '../support/capabilities.js';
 import { create } from '../raw/rig.js';
-import { stringArray } from 'cl4ts/raw';
 import { output, shared, sharedContext, thrown, writing } from './rig.js';
 
 const ctx = sharedContext();
@@ -46,11 +45,16 @@ test('objects link after a round trip through binaries', () => {
   expect(output(linked, 1, 'k', ['global int*'])).toEqual([42]);
 });
 
-test('failures to compile and link have their own classes, and logs', async () => {
+test('a failure to compile has its own class', async () => {
   const compiling = Program.compileAsync(ctx(), '\nint f(void) { return undeclared_name; }');
   await expect(compiling).rejects.toThrow(cl4ts.CompileProgramFailure);
   await expect(compiling).rejects.toThrow('2 | int f(void)');
-  const error = thrown<cl4ts.LinkProgramFailure>(() => Program.link(ctx(), [caller(), helper(), helper()]));
+});
+
+test('a failure to link has its own class, and logs', (t) => {
+  expect(() => Program.link(ctx(), [helper(), helper()])).toThrow(/listed twice/);
+  t.skip(has('oclgrind'), 'needs a linker that reports failures');
+  const error = thrown<cl4ts.LinkProgramFailure>(() => Program.link(ctx(), [caller()]));
   expect(error).toBeInstanceOf(cl4ts.LinkProgramFailure);
   expect(error.logs).toHaveLength(1);
 });
@@ -180,17 +184,25 @@ test('a binary runs, with params given by hand where the driver has none', async
   expect(() => Program.fromBinaries(ctx(), [])).toThrow(/0 binaries for 1/);
 });
 
-test('a built-in kernel that the device lacks is unsupported, and one that it lists is a program or an error', () => {
+test('a built-in kernel that the device lacks is unsupported, and those that it lists make a program', () => {
   expect(() => Program.fromBuiltInKernels(ctx(), ['absent'])).toThrow(Unsupported);
-  const [name] = ctx().device.builtInKernels;
-  if (!name) return;
-  try {
+  for (const name of ctx().device.builtInKernels.slice(0, 1)) {
     using builtIn = Program.fromBuiltInKernels(ctx(), [name]);
-    using kernel = builtIn.kernel(name);
-    expect(kernel.name).toBe(name);
-  } catch (error) {
-    expect(error).toBeInstanceOf(cl4ts.CLError);
+    expect(builtIn.kernelNames).toEqual([name]);
   }
+});
+
+test('the longest name that the driver takes runs, and a longer one is refused or runs', () => {
+  const [fits, longer] = ['a'.repeat(230), 'b'.repeat(300)];
+  using named = Program.build(
+    ctx(),
+    [fits, longer].map((name) => writing('2').replace(' k(', ` ${name}(`)),
+  );
+  expect(output(named, 1, fits)).toEqual([2]);
+  if (!ctx().device.workarounds.some((reason) => reason.includes('name is too long')))
+    return expect(output(named, 1, longer)).toEqual([2]);
+  expect(() => named.kernel(longer)).toThrow(cl4ts.InvalidKernelName);
+  expect(() => named.binaries).toThrow(cl4ts.InvalidKernelName);
 });
 
 test('foreign programs and kernels are wrapped and adopted', () => {

@@ -53,5 +53,5 @@ test("a device's numbers, flags, names and sets agree with clinfo", async (t) =>
     } else continue;
     compared++;
   }
-  expect(compared).toBeGreaterThan(60);
+  expect(compared).toBeGreaterThan(55);
 });

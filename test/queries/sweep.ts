@@ -16,8 +16,8 @@ function attempt(read: () => unknown) {
 function sweep(name: string, owner: Owner, methods: string[] = []) {
   const found = (answers[name] = { inspect: attempt(() => inspect(owner)) } as Record<string, unknown>);
   for (let level = Object.getPrototypeOf(owner); level !== Owner.prototype; level = Object.getPrototypeOf(level)) {
-    for (const [key, { get }] of Object.entries(Object.getOwnPropertyDescriptors(level)))
-      if (get && key !== 'operand') found[key] ??= attempt(() => Reflect.get(owner, key));
+    for (const [key, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(level)))
+      if ('get' in descriptor && key !== 'operand') found[key] ??= attempt(() => Reflect.get(owner, key));
   }
   found.referenceCount = attempt(() => owner.referenceCount);
   for (const method of methods) found[method] = attempt(() => Reflect.get(owner, method).call(owner));
