@@ -114,7 +114,8 @@ export class KernelState extends Resource {
       localBytes += slot.localBytes;
     }
     this.limitsOn(route.queue.device).check(range, localBytes);
-    if (svm !== undefined || this.reachesSvm) route = this.declareSvm(route, svm ?? []);
+    if (svm !== undefined || this.reachesSvm || this.placeholder !== undefined)
+      route = this.declareSvm(route, svm ?? []);
     this.sendArguments();
     const command = (this.command ??= new Command(CALL, this, 'device', route, undefined));
     this.launched = range;
@@ -195,7 +196,7 @@ export class KernelState extends Resource {
 
   /** Tells the driver which SVM the launch reaches through pointers. */
   private declareSvm(start: Route, svm: readonly SvmState[]): Route {
-    if (svm.length === 0 && !this.reachesSvm) return start;
+    if (svm.length === 0 && !this.reachesSvm) return this.placeholder?.use(start, CALL) ?? start;
     // Drivers refuse an empty list, and the last one may name memory that has been freed since.
     const reached =
       svm.length > 0 ? svm : [(this.placeholder ??= createSvm(this.context, 0, CL.MEM_READ_WRITE, false))];
