@@ -46,8 +46,7 @@ export class ImageState extends MemoryState {
 
   override useUnguarded(route: Route): Route {
     const { device } = route.queue;
-    if (device.permanent || (device.traits as { imagesOnSubDevices?: boolean }).imagesOnSubDevices !== false)
-      return super.useUnguarded(route);
+    if (device.permanent || device.traits.imagesOnSubDevices) return super.useUnguarded(route);
     throw new Unsupported(
       'This driver cannot use images on a sub-device. Use a queue of the whole device.',
       'clCreateImage',
