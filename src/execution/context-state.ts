@@ -27,6 +27,8 @@ export const contextCounter: Counter = {
 /** How many events a call of `tidy` may ask the driver about, on average. */
 const POLLS_PER_TIDY = 16;
 
+const isLost = (device: DeviceState): boolean => device.lost;
+
 /** Told of each command of a context. */
 export interface Observer {
   /** Called before the command is enqueued. Throwing refuses it. */
@@ -183,6 +185,8 @@ export class ContextState extends Resource implements Scope, Pollable {
   // The specification leaves a release undefined while a command waits for a user event. It is put off for the commands
   // that wait now, and not for later ones, or a program that always has a gate ahead would never free anything.
   override whenReleasable(release: () => void): void {
+    // A release would wait for ever for a device that has gone.
+    if (this.devices.some(isLost)) return;
     if (this.blocked > 0) this.deferredReleases.push({ release, sequence: this.sequence });
     else release();
   }

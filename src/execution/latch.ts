@@ -71,7 +71,7 @@ export function holdersFor(
   const causes = new Set(blockers.map((event) => (ordered(event) && event.soleGate) || event));
   const [first] = causes;
   const mayFail = queue.inOrder && !isMarker;
-  if (!/^intel/i.test(queue.device.facts.platformName) /*TRAIT*/ || (causes.size === 1 && !first!.queue && mayFail))
+  if (queue.device.traits.survivesSeveralFailures || (causes.size === 1 && !first!.queue && mayFail))
     return [...causes];
   const awaited = blockers.filter((event) => event.queue && !ordered(event));
   return [new Latch(queue.context, awaited, mayFail)];

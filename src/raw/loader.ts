@@ -16,7 +16,7 @@ export class LoaderNotFound extends Error {
 }
 
 /** Where a system keeps its OpenCL loader, likeliest first. */
-export function candidates(platform: NodeJS.Platform, arch: string): string[] {
+export function candidates(platform: string, arch: string): string[] {
   if (platform === 'win32') return ['OpenCL.dll'];
   if (platform === 'darwin') return ['/System/Library/Frameworks/OpenCL.framework/OpenCL', 'libOpenCL.dylib'];
   if (platform !== 'android') return ['libOpenCL.so.1', 'libOpenCL.so'];

@@ -1,4 +1,4 @@
-import { Context, DeviceBuffer, MirroredBuffer, Program, type CommandQueue, type LaunchOptions } from 'cl4ts';
+import { Context, DeviceBuffer, MirroredBuffer, Program } from 'cl4ts';
 
 export const SOURCE = `
   kernel void add(global int* x, int n) { x[get_global_id(0)] += n; }
@@ -26,9 +26,9 @@ export function createRig(ctx = Context.create()) {
     },
     ints: (...values: number[]) => DeviceBuffer.from(ctx, Int32Array.from(values)),
     /** Keeps a queue busy until disposed, with a kernel that watches host memory. It needs 'native-speed'. */
-    hold(queue: CommandQueue = ctx.queue, after?: LaunchOptions['after']) {
+    hold: () => {
       const flags = MirroredBuffer.create(ctx, 'int', 2);
-      const event = holdKernel.enqueue({ global: 1, queue, after }, flags);
+      const event = holdKernel.enqueue(1, flags);
       const open = () => void Atomics.store(flags.host, 0, 1);
       return {
         event,

@@ -6,7 +6,8 @@ import { createRig, type Rig } from '../execution/rig.js';
 const [workName, ending] = (isMainThread ? process.argv.slice(2) : workerData) as [string, string];
 
 /** Source that no cache has seen. */
-const freshSource = () => `kernel void fresh(global float* x) { x[get_global_id(0)] = sin(x[0]) * ${Math.random()}f; }`;
+const freshSource = () =>
+  `kernel void fresh(global float* x) { x[get_global_id(0)] = sin(x[get_global_id(0)]) * ${Math.random()}f; }`;
 
 function transfers({ ctx, add }: Rig) {
   const length = 1 << 14;

@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { needs } from '../support/capabilities.js';
 import { childJson, compileScript } from '../support/child.js';
 
-test('several Workers compute at once, beside the main thread', async () => {
+test('several Workers compute at once, beside the main thread', async (t) => {
+  // Oclgrind loses and repeats work-groups when two threads launch at once.
+  needs(t, 'native-speed');
   const job = `
     import { parentPort, workerData } from 'node:worker_threads';
     import { createRig } from './execution/rig.js';
