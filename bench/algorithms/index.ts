@@ -56,7 +56,9 @@ const prepared = await prepareLane(lane as LaneName);
 // One device, with every core.
 const env = { ...prepared.env, POCL_DEVICES: undefined, TSX_TSCONFIG_PATH: join(root, 'tsconfig.json') };
 const python = join(condaPrefix('pyopencl', ['pyopencl']), 'bin/python');
-execFileSync('g++', ['-O2', '-w', here('boost.cpp'), '-o', join(folder, 'boost'), '-l:libOpenCL.so.1'], { stdio: 'inherit' });
+execFileSync('g++', ['-O2', '-w', here('boost.cpp'), '-o', join(folder, 'boost'), '-l:libOpenCL.so.1'], {
+  stdio: 'inherit',
+});
 const own = [prepared.node, '--import', import.meta.resolve('tsx'), here('own.ts')];
 using cl4ts = new Rival(own, folder, env);
 using boost = new Rival([join(folder, 'boost')], folder, env);

@@ -5,10 +5,10 @@ import { Context, DeviceBuffer } from 'cl4ts';
 import { dot, elementwise, filter, max, random, scan, sort, sum } from 'cl4ts/algorithms';
 
 interface Contest {
-  run(): number | void;
-  reset?(): void;
+  run: () => number | void;
+  reset?: () => void;
   /** What the first run left in its output, if it returns nothing. */
-  answer?(): number;
+  answer?: () => number;
 }
 
 function best({ run, reset, answer }: Contest, budget: number, finish: () => void): string {

@@ -63,11 +63,11 @@ export function integerSum({ scalar, byteLength, lanes }: Element, paired: boole
     type,
     start,
     add(width) {
-      const [wide, bits] = [vectorOf(type, width), vectorOf('ulong', width)];
+      const [wide, raw] = [vectorOf(type, width), vectorOf('ulong', width)];
       const term = `convert_${wide}(x)${paired ? ` * convert_${wide}(y)` : ''}`;
       if (count === 1) return `s0 += ${term};`;
       if (count === 2) return `const ${wide} v = ${term}; s0 += v & 0xffffffffL; s1 += v >> 32;`;
-      return `const ${bits} low = as_${bits}(x) * as_${bits}(y); const ${wide} high = mul_hi(x, y);
+      return `const ${raw} low = as_${raw}(x) * as_${raw}(y); const ${wide} high = mul_hi(x, y);
         s0 += as_${wide}(low & 0xffffffffL); s1 += as_${wide}(low >> 32); s2 += high & 0xffffffffL; s3 += high >> 32;`;
     },
     merge: start.map((_, k) => `s${k} += t${k};`).join(' '),
@@ -80,10 +80,13 @@ export function integerSum({ scalar, byteLength, lanes }: Element, paired: boole
   };
 }
 
+const bits = new DataView(new ArrayBuffer(8));
+
 /** The float whose bits, with all but the sign flipped if it is negative, are `key`. */
 function floatOfKey(key: number | bigint): number {
-  if (typeof key === 'number') return new Float32Array(Int32Array.of(key < 0 ? key ^ 0x7fffffff : key).buffer)[0]!;
-  return new Float64Array(BigInt64Array.of(key < 0n ? key ^ (2n ** 63n - 1n) : key).buffer)[0]!;
+  if (typeof key === 'number') bits.setInt32(0, key < 0 ? key ^ 0x7fffffff : key);
+  else bits.setBigInt64(0, key < 0n ? key ^ (2n ** 63n - 1n) : key);
+  return typeof key === 'number' ? bits.getFloat32(0) : bits.getFloat64(0);
 }
 
 /**

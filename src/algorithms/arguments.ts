@@ -39,9 +39,9 @@ export function mistyped(name: string, expected: string, value: unknown): TypeEr
 }
 
 /** Throws unless `value` is an object of named properties. */
-export function requireRecord(value: unknown, name: string): void {
+export function requireRecord(value: unknown, name: string, call: string): void {
   const plain = typeof value === 'object' && value !== null && !(Symbol.iterator in value || Symbol.dispose in value);
-  if (!plain) throw mistyped(name, 'an object', value);
+  if (!plain) throw mistyped(`The ${name} of ${call}`, 'an object', value);
 }
 
 /** `value`, which must be OpenCL C text. */

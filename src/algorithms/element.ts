@@ -99,6 +99,18 @@ export function store({ name, scalar, width }: Element, pointer: string, index: 
   return `((global ${name}*)${pointer})[${index}] = ${value}`;
 }
 
+/** C for `width` consecutive scalars of an element's kind, from the scalar at `index` on, which need not be aligned. */
+export function loadRun({ scalar }: Element, width: number, pointer: string, index: string): string {
+  const at = `(global const ${scalar}*)${pointer} + (${index})`;
+  if (scalar === 'half') return `${vectorOf('vload_half', width)}(0, ${at})`;
+  return width === 1 ? `*(${at})` : `vload${width}(0, ${at})`;
+}
+
+/** C that stores a vector as `loadRun` loads it. */
+export function storeRun({ scalar }: Element, width: number, pointer: string, index: string, value: string): string {
+  return `vstore${scalar === 'half' ? '_half' : ''}${width}(${value}, 0, (global ${scalar}*)${pointer} + (${index}))`;
+}
+
 /** C that declares `alias` as plain bits of an element's size, for moving elements without looking into them. */
 export function opaque({ byteLength }: Element, alias: string): string {
   const word = Math.min(8, byteLength & -byteLength);

@@ -2,8 +2,8 @@ import { type Async, DeviceBuffer, type ElementType } from '../index.js';
 import { type AnyBuffer, code, type ExpressionOptions, memoryOf } from './arguments.js';
 import { elementOf } from './element.js';
 import { filterRecipe } from './filter-source.js';
-import type { Answer, Work } from './forms.js';
-import { Job } from './job.js';
+import type { Work } from './forms.js';
+import { type Answer, Job } from './job.js';
 
 /** The count of what is kept, and the step that copies it to a buffer that is long enough. */
 interface Selection extends Answer<number> {
@@ -19,17 +19,23 @@ function describe(call: string, x: AnyBuffer, text: string, options: ExpressionO
   const kernels = job.kernels(key, () => filterRecipe(job.shape, element, predicate, preamble));
   const { n, chunk, groups } = job.split(xs.length, kernels, 8, 2 ** 30);
   const into = new Uint32Array(groups);
-  const submit = (): Selection => {
-    const table = job.scratch('table', into.byteLength);
-    job.launch(kernels, 'count', groups, n, chunk, xs, table);
-    return {
-      table,
-      into,
-      finish: () => into.reduce((all, count) => all + count, 0),
-      gather: (target) => job.launch(kernels, 'gather', groups, n, chunk, xs, table, target),
-    };
+  return {
+    job,
+    submit() {
+      const table = job.scratch('table', into.byteLength);
+      job.launch(kernels, 'count', groups, n, chunk, xs, table);
+      return {
+        table,
+        into,
+        finish() {
+          return into.reduce((all, count) => all + count, 0);
+        },
+        gather(target) {
+          job.launch(kernels, 'gather', groups, n, chunk, xs, table, target);
+        },
+      };
+    },
   };
-  return { job, submit };
 }
 
 function blank<T extends ElementType>(like: AnyBuffer<T>, length: number): DeviceBuffer<T> {
@@ -46,22 +52,18 @@ export function filter<T extends ElementType>(
   options?: ExpressionOptions,
 ): DeviceBuffer<T> {
   const work = describe('filter', x, predicate, options);
-  using job = work.job;
-  const selection = work.submit();
-  job.read(selection.table, selection.into);
-  using kept = blank(x, selection.finish());
-  if (kept.length === 0) return kept.move();
-  selection.gather(kept);
-  job.last.wait();
-  return kept.move();
-}
-
-/** Queues all that reads the input, and resolves to how many elements of `target` were filled. */
-function gatherAsync(work: Work<Selection>, target: DeviceBuffer): Promise<number> {
-  using job = work.job;
-  const selection = work.submit();
-  selection.gather(target);
-  return job.readAsync(selection.table, selection.into).then(() => selection.finish());
+  return work.job.perform('blocking', (job) => {
+    const selection = work.submit();
+    const kept = blank(x, job.read(selection));
+    try {
+      selection.gather(kept);
+      job.wait();
+      return kept;
+    } catch (error) {
+      kept.dispose();
+      throw error;
+    }
+  });
 }
 
 /** As `filter`, without blocking. Commands queued after the call may change `x`. You own the buffer. */
@@ -74,7 +76,11 @@ export async function filterAsync<T extends ElementType>(
   const { workshop, signal } = work.job;
   // The count comes too late to keep the call's place in the queue, so the result starts with room for everything.
   using roomy = blank(x, x.length);
-  const length = await gatherAsync(work, roomy);
+  const length = await work.job.perform('event', (job) => {
+    const selection = work.submit();
+    selection.gather(roomy);
+    return job.readAsync(selection);
+  });
   if (length === roomy.length) return roomy.move();
   using kept = blank(roomy, length);
   await roomy.copyToAsync(kept, { length, queue: workshop.ownQueue(roomy.context), signal });

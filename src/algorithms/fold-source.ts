@@ -1,7 +1,7 @@
 // The kernels behind reduce and scan. They keep the elements' order, so the operator need only be associative.
 // `fold` combines each chunk; `finish` combines those results; `scan` starts each chunk from the ones before it.
 import type { Shape } from './arguments.js';
-import { type Element, elementOf, load, store } from './element.js';
+import { type Element, elementOf, load, loadRun, store, storeRun, unsignedOf } from './element.js';
 import { GROUP_SCAN, ITEMS, type Recipe } from './source.js';
 
 /** What to combine, and how. */
@@ -13,6 +13,8 @@ export interface Fold {
   readonly identity: string;
   readonly map: string;
   readonly preamble: string;
+  /** Whether it adds scalars as they are, which can be done in vectors. */
+  readonly plainSum: boolean;
 }
 
 const FOLD = 'KERNEL fold(ulong n, ulong chunk, global const void* in, global void* table)';
@@ -35,12 +37,19 @@ ${FOLD} {
   for (ulong i = begin; i < end;) {
     const ulong stop = min(i + RUN, end);
     Acc run = IDENTITY;
-#if INTEGERS
-    for (; i < stop; i++) run = COMBINE(run, GET(i));
-#else
+#ifdef GET8
+    Acc8 low = 0, high = 0;
+    for (; i + 16 <= stop; i += 16) {
+      low += GET8(i);
+      high += GET8(i + 8);
+    }
+    low += high;
+    low.lo += low.hi;
+    run = (low.s0 + low.s1) + (low.s2 + low.s3);
+#elif !INTEGERS
     for (; i + 4 <= stop; i += 4) run = COMBINE(run, COMBINE(COMBINE(GET(i), GET(i + 1)), COMBINE(GET(i + 2), GET(i + 3))));
-    for (; i < stop; i++) run = COMBINE(run, GET(i));
 #endif
+    for (; i < stop; i++) run = COMBINE(run, GET(i));
     all = COMBINE(all, run);
   }
   ((global Acc*)table)[group] = all;
@@ -56,6 +65,18 @@ ${SCAN} {
   for (ulong i = begin; i < end;) {
     const ulong stop = min(i + RUN, end);
     Acc run = IDENTITY;
+#ifdef GET8
+    Acc8 carry = 0;
+    for (const Acc8 zero = 0; i + 8 <= stop; i += 8) {
+      Acc8 p = GET8(i);
+      p += (Acc8)(zero.s0, p.s012, zero.s0, p.s456);
+      p += (Acc8)(zero.s01, p.s01, zero.s01, p.s45);
+      p += (Acc8)(zero.lo, p.s3333);
+      PUT8(i, (carry + before) + (EXCLUSIVE ? (Acc8)(zero.s0, p.s012, p.s3456) : p));
+      carry += p.s77777777;
+    }
+    run = carry.s0;
+#else
     for (; i + 4 <= stop; i += 4) {
       const Acc p0 = GET(i), p1 = COMBINE(p0, GET(i + 1)), p2 = COMBINE(p1, GET(i + 2)), p3 = COMBINE(p2, GET(i + 3));
       const Acc base = COMBINE(before, run);
@@ -65,6 +86,7 @@ ${SCAN} {
       PUT(i + 3, COMBINE(base, EXCLUSIVE ? p2 : p3));
       run = COMBINE(run, p3);
     }
+#endif
     for (; i < stop; i++) {
       const Acc next = COMBINE(run, GET(i));
       PUT(i, COMBINE(before, EXCLUSIVE ? run : next));
@@ -137,6 +159,16 @@ ${SCAN} {
 }`,
 };
 
+/** C for loading and storing eight elements. Integers are added as unsigned ones, which may wrap. */
+function eightAtOnce({ input, output }: Fold): string {
+  const type = output.floating ? output.valueName : unsignedOf(output.byteLength);
+  const stored = `as_${output.valueName}8(value)`;
+  return `
+typedef ${type}8 Acc8;
+#define GET8(at) as_${type}8(convert_${output.valueName}8(${loadRun(input, 8, 'in', 'at')}))
+#define PUT8(at, value) ${storeRun(output, 8, 'out', 'at', stored)}`;
+}
+
 /** What a fold is for, which decides its second kernel. */
 export type Goal = 'reduce' | 'inclusive' | 'exclusive';
 
@@ -162,7 +194,7 @@ typedef ${returns} Acc;
 #define EXCLUSIVE ${Number(goal === 'exclusive')}
 #define GET(at) cl4ts_map(${load(input, 'in', 'at')}, at)
 #define PUT(at, value) ${store(output, 'out', 'at', '(value)')}
-${shared}${goal === 'reduce' ? finish : scan}`,
+${fold.plainSum ? eightAtOnce(fold) : ''}${shared}${goal === 'reduce' ? finish : scan}`,
   };
 }
 

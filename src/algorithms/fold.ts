@@ -2,8 +2,8 @@ import type { Async, DeviceEvent, ElementType } from '../index.js';
 import { type AnyBuffer, code, coincide, type ExpressionOptions, memoryOf, mistyped } from './arguments.js';
 import { arrayOf, type Element, elementOf, type Value } from './element.js';
 import { type Fold, foldRecipe, type Goal, valueOf } from './fold-source.js';
-import { answer, type Answer, answerAsync, enqueue, run, runAsync, type Work } from './forms.js';
-import { Job } from './job.js';
+import { answer, answerAsync, enqueue, run, runAsync, type Work } from './forms.js';
+import { type Answer, Job } from './job.js';
 import type { Kernels } from './workshop.js';
 
 /** An operator, in OpenCL C. */
@@ -43,19 +43,25 @@ function literal(value: unknown, { valueName, scalar }: Element, call: string): 
   return `(${scalar === 'half' ? 'float' : scalar})${text}`;
 }
 
-function kernelsFor(job: Job, goal: Goal, input: Element, output: Element, options: ScanOptions): Kernels {
-  const { call } = job;
+function foldOf(input: Element, output: Element, options: ScanOptions, adds: boolean, call: string): Fold {
   const converted = output.scalar && input.scalar && input.width === output.width;
-  const fold: Fold = {
+  const { op, identity } = adds ? addition(output) : options;
+  return {
     input,
     output,
-    op: code(options.op, 'op', call),
-    identity: literal(options.identity, output, call),
+    op: code(op, 'op', call),
+    identity: literal(identity, output, call),
     map: code(options.map ?? (converted ? `convert_${output.valueName}(x)` : 'x'), 'map', call),
     preamble: code(options.preamble ?? '', 'preamble', call),
+    plainSum: adds && options.map === undefined && converted === true && output.width === 1,
   };
-  const key = [goal, input.key, output.key, fold.op, fold.identity, fold.map, fold.preamble];
-  return job.kernels(key, () => foldRecipe(job.shape, fold, goal));
+}
+
+function kernelsFor(job: Job, goal: Goal, input: Element, output: Element, options: ScanOptions): Kernels {
+  const { op, identity, map, preamble } = options;
+  const adds = goal !== 'reduce' && op === undefined && identity === undefined;
+  const key = [goal, input.key, output.key, op, adds ? undefined : literal(identity, output, job.call), map, preamble];
+  return job.kernels(key, () => foldRecipe(job.shape, foldOf(input, output, options, adds, job.call), goal));
 }
 
 function describeReduce<R>(call: string, x: AnyBuffer, options: ReduceOptions): Work<Answer<R>> {
@@ -65,14 +71,21 @@ function describeReduce<R>(call: string, x: AnyBuffer, options: ReduceOptions): 
   const kernels = kernelsFor(job, 'reduce', elementOf(xs.type), output, options);
   const { n, chunk, groups } = job.split(xs.length, kernels);
   const into = output.scalar ? arrayOf(output.scalar, output.width) : new Uint8Array(output.byteLength);
-  const finish = (): R => (!output.scalar ? into : output.width === 1 ? into[0] : [...into]) as R;
-  const submit = (): Answer<R> => {
-    const table = job.scratch('table', groups * output.byteLength);
-    job.launch(kernels, 'fold', groups, n, chunk, xs, table);
-    if (groups > 1) job.launch(kernels, 'finish', 1, groups, table);
-    return { table, into, finish };
+  return {
+    job,
+    submit() {
+      const table = job.scratch('table', groups * output.byteLength);
+      job.launch(kernels, 'fold', groups, n, chunk, xs, table);
+      if (groups > 1) job.launch(kernels, 'finish', 1, groups, table);
+      return {
+        table,
+        into,
+        finish() {
+          return (!output.scalar ? into : output.width === 1 ? into[0] : [...into]) as R;
+        },
+      };
+    },
   };
-  return { job, submit };
 }
 
 /** Addition. Signed integers are added as unsigned ones, because C leaves their overflow undefined. */
@@ -89,17 +102,17 @@ function describeScan(call: string, x: AnyBuffer, options: ScanOptions = {}): Wo
   const target = memoryOf(into, 'write', 'output', call);
   const source = coincide(xs, target, 'output', call) ? target : xs;
   const output = elementOf(target.type);
-  const adds = options.op === undefined && options.identity === undefined;
-  const operator = adds ? { ...options, ...addition(output) } : options;
-  const kernels = kernelsFor(job, exclusive ? 'exclusive' : 'inclusive', elementOf(xs.type), output, operator);
+  const kernels = kernelsFor(job, exclusive ? 'exclusive' : 'inclusive', elementOf(xs.type), output, options);
   const { n, chunk, groups } = job.split(xs.length, kernels);
-  const submit = (): void => {
-    const table = groups > 1 ? job.scratch('table', groups * valueOf(output).byteLength) : null;
-    // No chunk comes after the last, so its total is not needed.
-    if (table) job.launch(kernels, 'fold', groups - 1, n, chunk, source, table);
-    job.launch(kernels, 'scan', groups, n, chunk, source, table, target);
+  return {
+    job,
+    submit() {
+      const table = groups > 1 ? job.scratch('table', groups * valueOf(output).byteLength) : null;
+      // No chunk comes after the last, so its total is not needed.
+      if (table) job.launch(kernels, 'fold', groups - 1, n, chunk, source, table);
+      job.launch(kernels, 'scan', groups, n, chunk, source, table, target);
+    },
   };
-  return { job, submit };
 }
 
 /** Combines the elements, in their order, with an operator of your own. Of an empty buffer it gives the identity. */

@@ -1,4 +1,3 @@
-// One call of an algorithm, and the forms that derive from it.
 import {
   type Async,
   CommandQueue,
@@ -9,9 +8,9 @@ import {
   InvalidContext,
 } from '../index.js';
 import { type AlgorithmOptions, type Memory, mistyped, requireRecord, type Shape } from './arguments.js';
-import type { Purpose, Scratch } from './scratch.js';
+import { isOutOfOrder, type Purpose, type Scratch } from './scratch.js';
 import { ITEMS, type Recipe } from './source.js';
-import { type Kernels, Workshop } from './workshop.js';
+import { type Kernels, type Key, Workshop } from './workshop.js';
 
 /** A division of `n` elements among `groups` work-groups, which take `chunk` each. */
 export interface Split {
@@ -20,13 +19,23 @@ export interface Split {
   readonly groups: number;
 }
 
+/** Where the device leaves an answer, and how the host finishes it. */
+export interface Answer<T> {
+  readonly table: DeviceBuffer<'uchar'>;
+  readonly into: HostArray;
+  finish(): T;
+}
+
+/** How a call ends: with its work queued, with an event for it too, or with it done. */
+type Ending = 'queued' | 'event' | 'blocking';
+
 const COMMON_KEYS = ['queue', 'after', 'shape', 'signal'];
 /** Fewer elements than this are not worth waking another core for. */
 const CPU_GRAIN = 32 * 1024;
 const MOST_GROUPS = 512;
 
-/** A chain of commands, each of which waits for the one before it. So none runs on what a failed one left. */
-export class Job implements Disposable {
+/** One call: a chain of commands, each of which waits for the one before it, so none runs on what a failed one left. */
+export class Job {
   readonly call: string;
   readonly ctx: Context;
   readonly queue: CommandQueue;
@@ -34,12 +43,15 @@ export class Job implements Disposable {
   readonly shape: Shape;
   readonly signal: AbortSignal | undefined;
   #after: readonly DeviceEvent[];
+  #ending: Ending = 'queued';
+  /** Whether commands get events. Where the queue's own order is enough, they are spared the cost. */
+  #linked: boolean;
   #last: DeviceEvent | undefined = undefined;
   #scratch: Scratch | undefined = undefined;
 
   /** Checks that `options` has only the common keys and `ownKeys`. */
   constructor(call: string, subject: Memory, options: Async<AlgorithmOptions>, ownKeys: readonly string[] = []) {
-    requireRecord(options, `The options of ${call}`);
+    requireRecord(options, 'options', call);
     for (const key in options) {
       if (COMMON_KEYS.includes(key) || ownKeys.includes(key)) continue;
       throw new TypeError(`${call} has no option "${key}". It takes ${[...ownKeys, ...COMMON_KEYS].join(', ')}.`);
@@ -62,6 +74,7 @@ export class Job implements Disposable {
     this.shape = shape ?? this.workshop.shape;
     this.signal = signal;
     this.#after = after;
+    this.#linked = after.length > 0 || isOutOfOrder(queue);
   }
 
   /** The event of the latest command, borrowed. */
@@ -70,8 +83,8 @@ export class Job implements Disposable {
   }
 
   /** The program that `recipe` makes. `key` must hold all that the recipe depends on, but for the shape. */
-  kernels(key: readonly unknown[], recipe: () => Recipe): Kernels {
-    return this.workshop.kernels(this.ctx, this.shape, this.shape + JSON.stringify(key), this.call, recipe);
+  kernels(key: readonly Key[], recipe: () => Recipe): Kernels {
+    return this.workshop.kernels(this.ctx, this.shape, key, this.call, recipe);
   }
 
   /** Divides `n` elements among at least one group, and about `perUnit` for each compute unit. */
@@ -82,37 +95,55 @@ export class Job implements Disposable {
     return { n, chunk, groups: Math.max(1, Math.ceil(n / chunk)) };
   }
 
-  /** At least `bytes` that are this job's until it is disposed, borrowed. */
+  /** At least `bytes` that are this job's until it ends, borrowed. */
   scratch(purpose: Purpose, bytes: number): DeviceBuffer<'uchar'> {
     if (!this.#scratch) {
       const { lastUse } = (this.#scratch = this.workshop.shelf.claim(this.ctx, this.queue, this.#after));
       if (lastUse) this.#after = [...this.#after, lastUse];
+      this.#linked ||= lastUse !== undefined || this.#ending === 'queued';
     }
     return this.#scratch.take(this.ctx, purpose, bytes);
   }
 
   launch({ byName, group }: Kernels, name: string, groups: number, ...args: unknown[]): void {
     const range = { global: groups * group, local: group, queue: this.queue, after: this.#after };
-    this.#follow(byName[name]!.enqueue(range, ...(args as never[])));
+    if (this.#linked) this.#follow(byName[name]!.enqueue(range, ...(args as never[])));
+    else byName[name]!.run(range, ...(args as never[]));
   }
 
-  /** Blocks until `into` holds the start of `table`. */
-  read(table: DeviceBuffer<'uchar'>, into: HostArray): void {
-    table.read({ into: new Uint8Array(into.buffer), queue: this.queue, after: this.#after });
+  /** Blocks until the answer is on the host. */
+  read<T>(answer: Answer<T>): T {
+    answer.table.read({ into: new Uint8Array(answer.into.buffer), queue: this.queue, after: this.#after });
+    return answer.finish();
   }
 
-  /** Resolves when `into` holds the start of `table`. The job may be disposed meanwhile. */
-  readAsync(table: DeviceBuffer<'uchar'>, into: HostArray): Promise<void> {
-    this.#follow(table.enqueueRead(new Uint8Array(into.buffer), { queue: this.queue, after: this.#after }));
-    return this.last.waitAsync({ signal: this.signal });
+  /** Resolves to the answer. The job may end meanwhile. */
+  readAsync<T>(answer: Answer<T>): Promise<T> {
+    const bytes = new Uint8Array(answer.into.buffer);
+    this.#follow(answer.table.enqueueRead(bytes, { queue: this.queue, after: this.#after }));
+    return this.last.waitAsync({ signal: this.signal }).then(() => answer.finish());
   }
 
-  [Symbol.dispose](): void {
-    if (!this.#last) return;
+  /** Blocks until the job's commands are done. */
+  wait(): void {
+    if (this.#last) this.#last.wait();
+    else this.queue.finish();
+  }
+
+  /** Runs `steps`, which queue the job's commands, and then hands the scratch on. */
+  perform<T>(ending: Ending, steps: (job: this) => T): T {
+    this.#ending = ending;
+    this.#linked ||= ending === 'event';
     try {
-      this.#scratch?.usedUntil(this.ctx, this.#last);
+      const result = steps(this);
+      this.#scratch?.usedUntil(this.ctx, ending === 'blocking' ? undefined : this.#last);
+      return result;
+    } catch (error) {
+      // Nothing may tell when the commands that did get queued are done with it.
+      if (this.#scratch) this.workshop.shelf.drop(this.ctx, this.#scratch);
+      throw error;
     } finally {
-      this.#last.dispose();
+      this.#last?.dispose();
     }
   }
 

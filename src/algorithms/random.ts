@@ -47,9 +47,15 @@ function describe(call: string, x: AnyBuffer, options: RandomOptions = {}): Work
   const start = wholeBelow((WORD * count) / BigInt(lanes), offset, 'offset', call) * BigInt(lanes);
   const [n, skip] = [target.length * lanes, Number(start % count)];
   const args = [wholeBelow(WORD, seed, 'seed', call), wholeBelow(WORD, stream, 'stream', call), start / count, skip];
-  const kernels = job.kernels(['random', scalar, distribution], () => randomRecipe(element, distribution));
-  const groups = Math.ceil((n + skip) / Number(count) / kernels.group);
-  return { job, submit: () => job.launch(kernels, 'generate', groups, n, target, ...args) };
+  const { shape } = job;
+  const kernels = job.kernels(['random', scalar, distribution], () => randomRecipe(shape, element, distribution));
+  const { chunk, groups } = job.split(n + skip, kernels);
+  return {
+    job,
+    submit() {
+      job.launch(kernels, 'generate', groups, n + skip, chunk, target, ...args);
+    },
+  };
 }
 
 /** Queues filling a buffer with random values. A seed gives the same bits on every device. Not for cryptography. */

@@ -58,22 +58,22 @@ export class ScratchShelf {
     for (const set of this.#sets) {
       const status = set.lastUse?.status ?? 'complete';
       // A command that is known to fail may not have left the driver yet.
-      if (status === 'failed') this.#drop(ctx, set);
+      if (status === 'failed') this.drop(ctx, set);
       else if (status === 'complete') idle.push(set);
       else if (mayFollow(set.lastUse!, queue, after)) shared = set;
     }
     const chosen = shared ?? idle.shift() ?? new Scratch();
-    for (const set of idle) this.#drop(ctx, set);
+    for (const set of idle) this.drop(ctx, set);
     if (!shared) chosen.usedUntil(ctx, undefined);
     this.#sets.add(chosen);
     return chosen;
   }
 
   clear(ctx: Context): void {
-    for (const set of this.#sets) this.#drop(ctx, set);
+    for (const set of this.#sets) this.drop(ctx, set);
   }
 
-  #drop(ctx: Context, set: Scratch): void {
+  drop(ctx: Context, set: Scratch): void {
     set.drop(ctx);
     this.#sets.delete(set);
   }
@@ -81,5 +81,10 @@ export class ScratchShelf {
 
 function mayFollow(event: DeviceEvent, queue: CommandQueue, after: readonly DeviceEvent[]): boolean {
   if (after.some((awaited) => event.equals(awaited))) return true;
-  return queue.equals(event.queue) && (!event.gated || !queue.properties.has('out_of_order_exec_mode_enable'));
+  return queue.equals(event.queue) && (!event.gated || !isOutOfOrder(queue));
+}
+
+/** Whether only events order the queue's commands. */
+export function isOutOfOrder(queue: CommandQueue): boolean {
+  return queue.properties.has('out_of_order_exec_mode_enable');
 }

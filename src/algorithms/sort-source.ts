@@ -55,8 +55,8 @@ INLINE ulong2 survey_range(global const Key* keys, ulong i, ulong end) {
   }
   return (ulong2)(varying, descents);
 }
-INLINE void copy_range(ulong i, ulong end, global const Key* restrict from, global Key* restrict to,
-    global const Value* restrict values_from, global Value* restrict values_to) {
+INLINE void copy_range(ulong i, ulong end, global const Key* from, global Key* to,
+    global const Value* values_from, global Value* values_to) {
   for (; i < end; i += GROUP) {
     to[i] = from[i];
     if (HAS_VALUES) values_to[i] = values_from[i];
@@ -87,15 +87,35 @@ INLINE void count_range(global const Key* from, ulong i, ulong end, uint shift, 
   if (i < end) counts[DIGIT(from[i])]++;
   for (uint d = 0; d < DIGITS; d++) counts[d] += odd[d];
 }
-INLINE void scatter_range(ulong i, ulong end, uint shift, uint* places, global const Key* restrict from,
-    global Key* restrict to, global const Value* restrict values_from, global Value* restrict values_to) {
-#pragma unroll 4
+// Writes to 256 places at once miss the cache, and evict one another when the places are a power of two apart. So
+// each digit's keys gather in a line of their own, which goes out when it is full. Small values go with them.
+#define LINE 16
+#define STAGES_VALUES (HAS_VALUES && sizeof(Value) <= 8)
+typedef struct { Key at[LINE]; } KeyLine;
+typedef struct { Staged at[LINE]; } ValueLine;
+#define FLUSH(d, stop) \\
+  for (uint k = max(firsts[d], ((stop) - 1) / LINE * LINE); k < (stop); k++) { \\
+    to[k] = key_lines[d].at[k % LINE]; \\
+    if (STAGES_VALUES) ((global Staged*)values_to)[k] = value_lines[d].at[k % LINE]; \\
+  }
+INLINE void scatter_range(ulong i, ulong end, uint shift, uint* places, global const Key* from,
+    global Key* to, global const Value* values_from, global Value* values_to) {
+  KeyLine key_lines[DIGITS] __attribute__((aligned(64)));
+  ValueLine value_lines[DIGITS] __attribute__((aligned(64)));
+  uint firsts[DIGITS];
+  for (uint d = 0; d < DIGITS; d++) firsts[d] = places[d];
   for (; i < end; i++) {
     const Key key = from[i];
-    const uint place = places[DIGIT(key)]++;
-    to[place] = key;
-    if (HAS_VALUES) values_to[place] = values_from[i];
+    const uint d = DIGIT(key), place = places[d]++, slot = place % LINE;
+    key_lines[d].at[slot] = key;
+    if (STAGES_VALUES) value_lines[d].at[slot] = ((global const Staged*)values_from)[i];
+    else if (HAS_VALUES) values_to[place] = values_from[i];
+    if (slot < LINE - 1) continue;
+    if (place - slot < firsts[d]) { FLUSH(d, place + 1) continue; }
+    ((global KeyLine*)to)[place / LINE] = key_lines[d];
+    if (STAGES_VALUES) ((global ValueLine*)values_to)[place / LINE] = value_lines[d];
   }
+  for (uint d = 0; d < DIGITS; d++) if (places[d] % LINE > 0) FLUSH(d, places[d])
 }
 KERNEL survey(PARAMS) {
   CHUNK;
@@ -226,6 +246,7 @@ export function sortRecipe(shape: Shape, key: Element, value: Element | undefine
     kernels: `
 typedef ${unsignedOf(key.byteLength)} Key;
 ${opaque(value ?? key, 'Value')}
+${opaque(value && value.byteLength <= 8 ? value : key, 'Staged')}
 #define HAS_VALUES ${Number(value !== undefined)}
 #define DIGIT_BITS ${DIGIT_BITS[shape]}
 #define KEY_BITS ${key.byteLength * 8}

@@ -79,13 +79,3 @@ export function assemble(recipe: Recipe, group: number): { source: string; heade
   }
   return { source: [...parts, `#define GROUP ${group}`, COMMON, recipe.kernels].join('\n'), headers };
 }
-
-/** The work-items of a group where each takes one index. A CPU driver makes one vectorised loop of them. */
-export const CPU_GROUP = 1024;
-
-/** C that runs `statement` for the work-item's index `i`, if that is below `n`. Full groups run without masks. */
-export function forEachIndex(statement: string): string {
-  return `const size_t i = get_global_id(0);
-  if ((get_group_id(0) + 1) * GROUP <= n) { ${statement}; }
-  else if (i < n) { ${statement}; }`;
-}

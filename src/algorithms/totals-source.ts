@@ -2,7 +2,7 @@
 // whatever order is fastest. Each group leaves a few numbers, its limbs, for each lane; the host finishes them.
 import type { ScalarName } from '../index.js';
 import type { Shape } from './arguments.js';
-import { type Element, vectorOf } from './element.js';
+import { type Element, loadRun, vectorOf } from './element.js';
 import type { Recipe } from './source.js';
 
 /** How scalars are gathered into limbs, which are named `s0`, `s1` and so on. */
@@ -16,12 +16,6 @@ export interface Accumulator {
   readonly merge: string;
 }
 
-function loader({ scalar }: Element, width: number, pointer: string): string {
-  const at = `(global const ${scalar}*)${pointer} + i`;
-  if (scalar === 'half') return `${vectorOf('vload_half', width)}(0, ${at})`;
-  return width === 1 ? `*(${at})` : `vload${width}(0, ${at})`;
-}
-
 /** The kernel `total`, of one buffer, or of two if `paired`. */
 export function totalRecipe(shape: Shape, element: Element, paired: boolean, accumulator: Accumulator): Recipe {
   const { type, start, merge } = accumulator;
@@ -29,8 +23,8 @@ export function totalRecipe(shape: Shape, element: Element, paired: boolean, acc
   const declare = (width: number): string => each((k) => `${vectorOf(type, width)} s${k} = (${type})(${start[k]});`);
   const add = (width: number): string => {
     const value = vectorOf(element.scalar!.replace('half', 'float'), width);
-    const y = paired ? `, y = ${loader(element, width, 'ys')}` : '';
-    return `{ const ${value} x = ${loader(element, width, 'xs')}${y}; ${accumulator.add(width)} }`;
+    const y = paired ? `, y = ${loadRun(element, width, 'ys', 'i')}` : '';
+    return `{ const ${value} x = ${loadRun(element, width, 'xs', 'i')}${y}; ${accumulator.add(width)} }`;
   };
   const mergeCell = (cell: string): string =>
     `{ ${each((k) => `const ${type} t${k} = cells${k}[${cell}];`)} ${merge} }`;

@@ -1,9 +1,9 @@
-import { type Async, type ElementName, InvalidValue, type ScalarOf } from '../index.js';
+import { type Async, type ElementName, type HostArray, InvalidValue, type ScalarOf } from '../index.js';
 import { extreme, floatSum, integerSum, type Total } from './accumulators.js';
 import { type AlgorithmOptions, type AnyBuffer, memoryOf, requireAlike } from './arguments.js';
 import { arrayOf, type Element, elementOf, type PerLane, type Value } from './element.js';
-import { answer, type Answer, answerAsync, type Work } from './forms.js';
-import { Job } from './job.js';
+import { answer, answerAsync, type Work } from './forms.js';
+import { type Answer, Job } from './job.js';
 import { totalRecipe } from './totals-source.js';
 
 /** A sum of elements: a number for floats, an exact bigint for integers, and an array of those for a vector. */
@@ -16,11 +16,27 @@ type Kind = 'sum' | 'dot' | 'min' | 'max';
 /** The most terms for one accumulator. It keeps the error of a pair of floats below one rounding. */
 const LONGEST_RUN = 4096;
 
-function totalFor(kind: Kind, element: Element, { shape, workshop }: Job): Total {
+function makeTotal(kind: Kind, element: Element, widen: boolean): Total {
   if (kind === 'min' || kind === 'max') return extreme(element, kind);
   if (!element.floating) return integerSum(element, kind === 'dot');
+  return floatSum(element, kind === 'dot', widen);
+}
+
+const totals = new Map<Element, Partial<Record<Kind, Total>>[]>();
+
+function totalFor(kind: Kind, element: Element, { shape, workshop }: Job): Total {
   // Most GPUs are many times slower with doubles.
-  return floatSum(element, kind === 'dot', shape === 'cpu' && workshop.hasDouble);
+  const widen = shape === 'cpu' && workshop.hasDouble;
+  if (!totals.has(element)) totals.set(element, [{}, {}]);
+  return (totals.get(element)![Number(widen)]![kind] ??= makeTotal(kind, element, widen));
+}
+
+function finishLanes(total: Total, { width, lanes }: Element, table: HostArray): unknown {
+  const limbs = total.start.length;
+  if (width === 1) return total.finish({ table, first: 0, stride: limbs });
+  return Array.from({ length: width }, (_, lane) =>
+    total.finish({ table, first: lane * limbs, stride: lanes * limbs }),
+  );
 }
 
 function describe<R>(
@@ -44,17 +60,21 @@ function describe<R>(
   const kernels = job.kernels(key, () => totalRecipe(job.shape, element, kind === 'dot', total));
   const longest = total.type === 'float' ? LONGEST_RUN * Math.max(16, kernels.group) : 2 ** 30;
   const { n, chunk, groups } = job.split(xs.length * element.lanes, kernels, 8, longest);
-  const stride = element.lanes * total.start.length;
-  const into = arrayOf(total.type, groups * stride);
-  const lane = (index: number): unknown => total.finish({ table: into, first: index * total.start.length, stride });
-  const finish = (): R =>
-    (element.width === 1 ? lane(0) : Array.from({ length: element.width }, (_, index) => lane(index))) as R;
-  const submit = (): Answer<R> => {
-    const table = job.scratch('table', into.byteLength);
-    job.launch(kernels, 'total', groups, n, chunk, xs, ys, table);
-    return { table, into, finish };
+  const into = arrayOf(total.type, groups * element.lanes * total.start.length);
+  return {
+    job,
+    submit() {
+      const table = job.scratch('table', into.byteLength);
+      job.launch(kernels, 'total', groups, n, chunk, xs, ys, table);
+      return {
+        table,
+        into,
+        finish() {
+          return finishLanes(total, element, into) as R;
+        },
+      };
+    },
   };
-  return { job, submit };
 }
 
 /** The sum of the elements: exact for integers, and for floats about as good as adding them in twice their precision. */

@@ -10,6 +10,21 @@ export interface Kernels {
   readonly byName: Readonly<Record<string, Kernel>>;
 }
 
+/** One of the things that a program depends on. */
+export type Key = string | number | undefined;
+
+/** Programs by a list of keys, a level for each: joining the keys would mean hashing a new string at every call. */
+interface Branch {
+  readonly next: Map<Key, Branch>;
+  kernels?: Kernels;
+}
+
+function follow({ next }: Branch, key: Key): Branch {
+  let branch = next.get(key);
+  if (!branch) next.set(key, (branch = { next: new Map() }));
+  return branch;
+}
+
 const WORKSHOPS = Symbol('cl4ts/algorithms');
 const GPU_GROUP = 256;
 
@@ -22,7 +37,7 @@ export class Workshop {
   readonly hasDouble: boolean;
   readonly shelf = new ScratchShelf();
   readonly #index: number;
-  readonly #programs = new Map<string, Kernels>();
+  readonly #programs: Branch = { next: new Map() };
 
   constructor(device: Device, index: number) {
     this.shape = device.type === 'cpu' ? 'cpu' : 'gpu';
@@ -38,10 +53,9 @@ export class Workshop {
   }
 
   /** The kernels kept under `key`, which are built from `recipe` the first time. */
-  kernels(ctx: Context, shape: Shape, key: string, call: string, recipe: () => Recipe): Kernels {
-    let kernels = this.#programs.get(key);
-    if (!kernels) this.#programs.set(key, (kernels = ctx.cached({}, () => this.#build(ctx, shape, recipe(), call))));
-    return kernels;
+  kernels(ctx: Context, shape: Shape, key: readonly Key[], call: string, recipe: () => Recipe): Kernels {
+    const branch = key.reduce(follow, follow(this.#programs, shape));
+    return (branch.kernels ??= ctx.cached({}, () => this.#build(ctx, shape, recipe(), call)));
   }
 
   /** A queue with none of the caller's work in it, borrowed. */
