@@ -22,7 +22,7 @@ export interface Plate {
 /** The options of `advance`. */
 export interface AdvanceOptions {
   signal?: AbortSignal;
-  onProgress?(stepsDone: number): void;
+  onProgress?: (stepsDone: number) => void;
 }
 
 /** One of the two fields, with the launch that computes the other from it. */

@@ -2,7 +2,7 @@
 import { defaultDevice } from '../device/select.js';
 import { CLError, Context, Device, DeviceBuffer, Owner, Program } from '../index.js';
 import { deviceQueries, platformQueries } from '../queries/index.js';
-import { koffi } from '../raw/koffi.js';
+import { openLibrary } from '../raw/koffi.js';
 import { library } from '../raw/loader.js';
 import { messageOf } from './text.js';
 
@@ -81,7 +81,7 @@ export const tasks = {
 
   /** Throws the system's reason if a driver's library cannot be opened. */
   open(path: string): true {
-    koffi.load(path);
+    openLibrary(path);
     return true;
   },
 

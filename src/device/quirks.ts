@@ -25,6 +25,8 @@ export interface Traits {
   replicatesMemory: boolean;
   binaryIsText: boolean;
   maxKernelNameBytes: number;
+  /** Whether a parameter may be a `sampler_t` by another name. */
+  samplerTypedefs: boolean;
   cachesPrograms: boolean;
   /** What the build log calls the whole source, if it takes no notice of `#line`. */
   logsSourceAs: string | undefined;
@@ -166,6 +168,11 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ hangsWhenLost: true }),
   },
   {
+    reason: 'A sampler parameter declared through a typedef crashes the launch, so it is refused.',
+    when: pocl,
+    effect: () => ({ samplerTypedefs: false }),
+  },
+  {
     reason: 'Commands start as soon as they are queued, so no flush follows each.',
     when: (facts) => pocl(facts) && facts.type === 'cpu',
     effect: () => ({ startsWithoutFlush: true }),
@@ -199,6 +206,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     replicatesMemory: false,
     binaryIsText: false,
     maxKernelNameBytes: Infinity,
+    samplerTypedefs: true,
     cachesPrograms: false,
     logsSourceAs: undefined,
     startsWithoutFlush: false,

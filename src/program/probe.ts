@@ -3,6 +3,7 @@
 // waits for the first argument that needs it.
 import { findLayout, type Layout, layoutCondition, type StructType } from '../elements/index.js';
 import { CompilerError } from '../errors/cl-error.js';
+import { Unsupported } from '../errors/misuse.js';
 import { codeOf } from './c-text.js';
 import { build, recordOf } from './cache.js';
 import { fromSource, link } from './compiler.js';
@@ -95,7 +96,8 @@ function valuesOf(
 ): (number | undefined)[] {
   const keys = expressions.map((expression) => kernelKey(program, kernelName, expression));
   if (!keys.every((key) => program.probed.has(key))) {
-    const together = [...new Set([...expressions, ...others])];
+    const open = others.filter((other) => !program.probed.has(kernelKey(program, kernelName, other)));
+    const together = [...new Set([...expressions, ...open])];
     const found =
       evaluate(program, kernelName, together) ||
       (together.length > expressions.length && evaluate(program, kernelName, expressions));
@@ -142,9 +144,13 @@ export function resolveType(
   ];
   const [builtin, byteLength, typeClass] = valuesOf(program, kernelName, questions(type), siblings.flatMap(questions));
   if (builtin) return { is: 'builtin', layout: builtinLayout(names[builtin - 1]!)! };
-  return byteLength === undefined
-    ? { is: 'unknown' }
-    : { is: typeClass === STRUCT_CLASS ? 'struct' : 'other', byteLength };
+  if (byteLength !== undefined) return { is: typeClass === STRUCT_CLASS ? 'struct' : 'other', byteLength };
+  const { samplerTypedefs } = program.devices[0]!.traits;
+  if (!samplerTypedefs && valuesOf(program, kernelName, [`__builtin_types_compatible_p(${type}, sampler_t)`])[0]) {
+    const detail = `This driver crashes on a sampler declared as ${type}. Write sampler_t in the parameters of ${kernelName}.`;
+    throw new Unsupported(detail, 'clSetKernelArg');
+  }
+  return { is: 'unknown' };
 }
 
 /** Whether the source holds the struct's own declaration under the name `type`, which settles it with no probe. */

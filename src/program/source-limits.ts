@@ -58,8 +58,8 @@ function isTooDeep(code: string, isDirective: boolean): boolean {
       level.branches += branch;
       level.operand = 0;
     } else if (token === '(' || token === '[' || token === '{') {
-      // A cast to a typedef.
-      if (token === '(' && previous === ')') level.operand += PREFIX;
+      // A chain of subscripts, or of casts to a typedef.
+      if (previous + token === '][' || previous + token === ')(') level.operand += PREFIX;
       const named = /^(?!do$|else$|return$)\w/.test(previous);
       const initializer =
         token === '{' &&

@@ -59,11 +59,11 @@ async function trial(title: string, action: Action, position: number): Promise<b
   };
   await perform(); // Makes what the action needs, so that the call which is spoiled is its own.
   for (const wrong of WRONG) {
-    spoiled = undefined;
+    spoiled = undefined as typeof spoiled;
     Object.assign(plot, { turn: 0, position, wrong });
     await perform().finally(() => (plot.turn = -1));
     if (!spoiled) return false;
-    const { name, outcome, calls } = spoiled as NonNullable<typeof spoiled>;
+    const { name, outcome, calls } = spoiled;
     const error = await outcome.then(
       (value) => ownersIn(value).forEach((owner) => owner.dispose()),
       (thrown) => thrown,
@@ -72,7 +72,7 @@ async function trial(title: string, action: Action, position: number): Promise<b
     const raw = /Cannot (read|convert|destructure|use)|is not (a function|iterable)|The driver reported/.test(error);
     const sent = calls.filter((call) => /^cl(Create|Enqueue|Set|Build)/.test(call));
     if (!clear || raw || sent.length > 0)
-      problems.add(`${title}: ${name} with ${String(wrong)} at ${position}: ${error} ${sent}`);
+      problems.add(`${title}: ${name} with ${String(wrong)} at ${position}: ${error} ${sent.join()}`);
     trials++;
   }
   return true;

@@ -40,7 +40,10 @@ const standing = 2;
   })();
   await collect(standing);
   await restored();
-  assert.deepEqual(kindsWarnedOf().sort(), [...available.keys()].filter((kind) => kind !== 'DeviceBuffer').sort());
+  assert.deepEqual(
+    kindsWarnedOf().map(String).sort(),
+    [...available.keys()].filter((kind) => kind !== 'DeviceBuffer').sort(),
+  );
   assert.throws(
     () => check.dispose(),
     ({ leaks }: LeakError) => leaks.length === made && leaks.every(({ stack }) => stack),

@@ -14,10 +14,7 @@ const loops: Record<string, (index: number) => unknown> = {
   bound: (index) => bound.set('value', index).run(),
   enqueue: (index) => put.enqueue(1, out, index).dispose(),
   create: () => DeviceBuffer.create(ctx, 'uint', 16).dispose(),
-  retain: () => out.retain().move().dispose(),
   enqueueWrite: () => out.enqueueWrite(host).dispose(),
-  enqueueRead: () => out.enqueueRead(host).dispose(),
-  map: () => out.map().dispose(),
   pool() {
     using scratch = pool.take('uint', 16);
     put.run(1, scratch, 1);

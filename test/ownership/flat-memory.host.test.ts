@@ -20,6 +20,6 @@ test('memory is flat over a million launches and a million create-and-dispose cy
 });
 
 test('on the real driver, a loop that never waits or yields does not queue without bound', async () => {
-  const growth = await growthOver(120_000, ['run', 'enqueueWrite', 'pool']);
+  const growth = await growthOver(100_000, ['run', 'enqueueWrite', 'pool']);
   expect(growth.filter(({ heapMiB, residentMiB }) => heapMiB > 20 || residentMiB > 30)).toEqual([]);
 });

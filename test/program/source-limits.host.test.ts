@@ -21,6 +21,7 @@ test.each(
     'else if with braces': `${'if (y) { x = 1; } else '.repeat(2100)};`,
     loops: `${'for (;;) '.repeat(2100)};`,
     assignments: `${'x += '.repeat(MANY)}y;`,
+    subscripts: `x = v${'[0]'.repeat(1100)};`,
     swizzles: `x = v${'.yx'.repeat(MANY)};`,
     brackets: `#if ${'('.repeat(1100)}1${')'.repeat(1100)}\n#endif`,
     macro: `#define SUM y${' + \\\ny'.repeat(MANY)}`,

@@ -1,5 +1,6 @@
-import { DeviceBuffer, InvalidArgValue, localMemory, Program, struct } from 'cl4ts';
+import { DeviceBuffer, InvalidArgValue, localMemory, Program, Sampler, struct } from 'cl4ts';
 import { expect, test } from 'vitest';
+import { needs } from '../support/capabilities.js';
 import { shared, sharedContext } from './rig.js';
 
 const ctx = sharedContext();
@@ -110,4 +111,16 @@ test('a macro that renames a built-in type does not mislead the check', () => {
   const source = '#define int float\ntypedef int T; kernel void k(global T* out, T x) { out[0] = x; }' as string;
   using renamed = Program.build(ctx(), source);
   expect(check(renamed, 'k', [out(), 0.5], [[0, ints()]])[0]).toBe(0.5);
+});
+
+test('a sampler behind a typedef is passed, or refused where the driver would crash', (t) => {
+  needs(t, 'images');
+  using sampling = Program.build(
+    ctx(),
+    'typedef sampler_t S; kernel void k(global float* out, S s) { *out = 9; }' as string,
+  );
+  using sampler = Sampler.create(ctx(), {});
+  const run = () => check(sampling, 'k', [out(), sampler], [])[0];
+  if (ctx().platform.name === 'Portable Computing Language') expect(run).toThrow(/Write sampler_t/);
+  else expect(run()).toBe(9);
 });

@@ -133,6 +133,7 @@ function checkError(error: unknown, call: string | undefined): void {
 /** Runs `trial` with N = 1, 2, ... until it makes fewer calls than that. */
 async function sweep(name: string, trial: (fault: Fault) => Promise<void>): Promise<void> {
   for (let n = 1; ; n++) {
+    assert.ok(n < 200, `${name} makes no end of calls`);
     if (process.argv[3]) console.error(name, n);
     const [fault, restored, owners] = [new Fault(n), baseline(), liveResources().length];
     warnings.length = 0;
@@ -179,7 +180,9 @@ async function sweepAction(name: string, action: Action, route: RouteName): Prom
   if (cannot) return;
   await sweep(`${name}, ${route}`, async (fault) => {
     using s = fixtureWith(keys, route);
-    const outcome = await attempt(action, s, fault).catch((error) => {
+    const outcome = await attempt(action, s, fault).catch((thrown) => {
+      // A command is refused if one that it waits for has failed.
+      const error = thrown.cause ?? thrown;
       // A pooled buffer is zeroed by a queued command, whose failure shows when the buffer is used.
       if (!String(error).includes('could not be zeroed')) checkError(error, fault.call);
       // A queue reports a failed command too, once.
@@ -223,7 +226,7 @@ function commonActions(kind: string, entry: Kind): Record<string, Action> {
   };
   return {
     retain: (s) => s.get(kind).retain(),
-    referenceCount: (s) => void s.get(kind).referenceCount,
+    referenceCount: (s) => s.get(kind).referenceCount,
     toJSON: (s) => void s.get(kind).toJSON(),
     properties: (s) => Object.values(lendersOf(entry, s.get(kind))).map((read) => String(read(s.get(kind)))),
     ...(wrap && { fromHandle: (s) => wrap('fromHandle', s.ctx, s.get(kind).handle) }),

@@ -3,6 +3,7 @@
 import {
   type BoundKernel,
   BufferPool,
+  BuildProgramFailure,
   CommandQueue,
   Context,
   Device,
@@ -114,7 +115,7 @@ export const kinds: Record<string, Kind> = {
     },
     lend: { queue: (one) => one.queue },
     use: {
-      status: (s) => void event(s).status,
+      status: (s) => event(s).status,
       wait: (s) => event(s).wait(),
       waitAsync: (s) => event(s).waitAsync(),
       waitAll: (s) => DeviceEvent.waitAll([event(s), s.get('DeviceEvent', 1)]),
@@ -257,6 +258,14 @@ export const kinds: Record<string, Kind> = {
       build: (s) => Program.build(s.ctx, SOURCE),
       buildAsync: (s) => Program.buildAsync(s.ctx, TINY),
       fromBinaries: (s) => Program.fromBinaries(s.ctx, program(s).binaries),
+      'build of a faulty source': (s) => {
+        try {
+          return Program.build(s.ctx, 'kernel void faulty() { undeclared; }');
+        } catch (error) {
+          if (error instanceof BuildProgramFailure) return error.code;
+          throw error;
+        }
+      },
       'compile and link': (s) => {
         using object = Program.compile(s.ctx, TINY);
         return Program.link(s.ctx, [object]);

@@ -179,8 +179,8 @@ class Run {
   async check(): Promise<void> {
     // Asking a gate for its status can settle promises too.
     for (const { owner, thing, live, lender } of this.model.holders)
-      if (live && !lender && this.model.gates.has(thing)) void (owner as UserEvent).status;
-    for (let turn = 0; turn < 4 && this.pending.size > 0; turn++) await undefined;
+      if (live && !lender && this.model.gates.has(thing)) assert.ok((owner as UserEvent).status);
+    for (let turn = 0; turn < 4 && this.pending.size > 0; turn++) await Promise.resolve();
     if (this.faults.length > 0) throw this.faults[0];
     assert.deepEqual(warnings.splice(0), []);
     this.model.check();

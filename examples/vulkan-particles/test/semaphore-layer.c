@@ -44,9 +44,17 @@ static struct Shared *find(VkSemaphore semaphore) {
   return NULL;
 }
 
+// Consumes the semaphore's signal, if it gets one in time.
+static int take_signal(int fd, int milliseconds) {
+  eventfd_t signals = 0;
+  if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds) == 1) eventfd_read(fd, &signals);
+  require(signals <= 1, "a semaphore was signalled twice with no wait");
+  return signals;
+}
+
 static void *signal_when_run(void *unused) {
   NEXT(vkWaitForFences)(device, 1, &pending.fence, VK_TRUE, UINT64_MAX);
-  require(poll(&(struct pollfd){pending.fd, POLLIN, 0}, 1, 0) == 0, "a semaphore was signalled twice with no wait");
+  require(!take_signal(pending.fd, 0), "a semaphore was signalled twice with no wait");
   eventfd_write(pending.fd, 1);
   return unused;
 }
@@ -72,9 +80,7 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *g
   for (uint32_t i = 0; i < given->waitSemaphoreCount; i++) {
     struct Shared *wait = find(given->pWaitSemaphores[i]);
     if (wait) {
-      require(poll(&(struct pollfd){wait->fd, POLLIN, 0}, 1, PATIENCE_MS) == 1, "a semaphore was never signalled");
-      eventfd_t value;
-      require(eventfd_read(wait->fd, &value) == 0 && value == 1, "a semaphore was signalled twice with no wait");
+      require(take_signal(wait->fd, PATIENCE_MS), "a semaphore was never signalled");
     } else {
       stages[batch.waitSemaphoreCount] = given->pWaitDstStageMask[i];
       waits[batch.waitSemaphoreCount++] = given->pWaitSemaphores[i];
@@ -114,6 +120,7 @@ static void DestroySemaphore(VkDevice, VkSemaphore semaphore, const VkAllocation
   struct Shared *slot = semaphore ? find(semaphore) : NULL;
   if (slot) {
     settle();
+    take_signal(slot->fd, 0);
     close(slot->fd);
     slot->semaphore = VK_NULL_HANDLE;
   }
