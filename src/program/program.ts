@@ -20,7 +20,7 @@ import * as origins from './origins.js';
 import type { ILOptions, LinkOptions, Origin, Source } from './origins.js';
 import type { ProgramState } from './program-state.js';
 import type { BuildOptions, ProgramOptions } from './recipe.js';
-import type { AnyKernels, InferKernels, KernelName, KernelSignatures, ParamsOf } from './signature/index.js';
+import type { InferKernels, KernelName, KernelSignatures, ParamsOf } from './signature/index.js';
 import { runSteps, runStepsAsync } from './steps.js';
 
 /** The options of `program.kernel`. */
@@ -52,13 +52,13 @@ async function makeAsync<K extends KernelSignatures, I, O>(
 }
 
 // oxlint-disable-next-line no-unused-vars -- a merged declaration must repeat the type parameter
-export interface Program<K extends KernelSignatures = AnyKernels> extends Omit<
+export interface Program<K extends KernelSignatures = KernelSignatures> extends Omit<
   ProgramInfo,
   'source' | 'numDevices' | 'kernelNames' | 'numKernels'
 > {}
 
 /** Compiled OpenCL C. `K` lists its kernels, as inferred from a string literal. */
-export class Program<K extends KernelSignatures = AnyKernels> extends ContextMember<ProgramState> {
+export class Program<K extends KernelSignatures = KernelSignatures> extends ContextMember<ProgramState> {
   /** Builds an executable from source. You own it. */
   static build<const S extends Source, const O extends BuildOptions = {}>(
     ctx: Context,
@@ -78,7 +78,7 @@ export class Program<K extends KernelSignatures = AnyKernels> extends ContextMem
   }
 
   /** Builds a UTF-8 file, whose includes are also sought beside it. You own the program. */
-  static buildFile<K extends KernelSignatures = AnyKernels>(
+  static buildFile<K extends KernelSignatures = KernelSignatures>(
     ctx: Context,
     file: string | URL,
     options?: BuildOptions,
@@ -87,7 +87,7 @@ export class Program<K extends KernelSignatures = AnyKernels> extends ContextMem
   }
 
   /** As `buildFile`, with the compiler on another thread. You own the program. */
-  static buildFileAsync<K extends KernelSignatures = AnyKernels>(
+  static buildFileAsync<K extends KernelSignatures = KernelSignatures>(
     ctx: Context,
     file: string | URL,
     options?: Async<BuildOptions>,

@@ -115,7 +115,7 @@ export const kinds: Record<string, Kind> = {
     },
     lend: { queue: (one) => one.queue },
     use: {
-      status: (s) => event(s).status,
+      status: (s) => typeof event(s).status,
       wait: (s) => event(s).wait(),
       waitAsync: (s) => event(s).waitAsync(),
       waitAll: (s) => DeviceEvent.waitAll([event(s), s.get('DeviceEvent', 1)]),
