@@ -1,4 +1,5 @@
 import { InvalidContext } from '../errors/generated/codes.js';
+import { list } from '../errors/options.js';
 import { type Claim, claimHandle, type Foreign } from '../ownership/foreign.js';
 import { Owner, resourceOf, wrap } from '../ownership/owner.js';
 import type { Resource } from '../ownership/resource.js';
@@ -43,6 +44,23 @@ export function memberOf<R extends Member>(
   const member = resourceOf(value, kind, name);
   if (member.context !== context) throw otherContext(member, name, call);
   return member;
+}
+
+/** `memberOf` each entry of the option `name`. */
+export function membersOf<R extends Member>(
+  context: ContextState,
+  values: readonly Owner<R>[],
+  kind: string,
+  name: string,
+  call: string,
+): R[] {
+  // A loop, as `map` would skip holes and `Array.from` costs as much as a launch.
+  const members: R[] = [];
+  for (const value of list(values, name)) {
+    const fits = value instanceof Owner && value.held.isA(kind) && value.held.context === context;
+    members.push(fits ? value.resource : memberOf(context, value, kind, `An entry of ${name}`, call));
+  }
+  return members;
 }
 
 /** `claimHandle` for an object of `context`, which the query `contextQuery` confirms. */

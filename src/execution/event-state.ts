@@ -136,8 +136,8 @@ export class EventState extends Resource {
   }
 
   // The specification lets events be released behind a user event.
-  override whenReleasable(release: () => void): void {
-    release();
+  protected override releaseNative(): void {
+    this.releaseNow();
   }
 
   /** The execution status. If the driver will not say, the promises reject, and the rest waits for an answer. */

@@ -88,7 +88,7 @@ export class DeviceEvent extends ContextMember<EventState> {
 
   /** Resolves when all have completed, and rejects when one fails. */
   static async waitAllAsync(events: readonly DeviceEvent[], options: WaitOptions = {}): Promise<void> {
-    checkOptions(options, ['signal'], 'A wait');
+    checkOptions(options, ['signal'], 'waitAsync');
     const signal = liveSignal(options.signal);
     const states = statesOf(events);
     if (states.length === 1) return outcomeOf(states[0]!, signal, nothing);

@@ -1,6 +1,5 @@
 import { InvalidOperation } from '../errors/generated/codes.js';
 import { type Counter, Resource } from '../ownership/resource.js';
-import { integerAddress, launchCalls } from '../raw/launch-calls.js';
 import { alsoAfter, Command, type HostSide, type Issue, type Role, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import type { EventState } from './event-state.js';
@@ -37,9 +36,6 @@ export class Usage {
     event.whenConcluded(() => this.pending.delete(event));
   }
 }
-
-const oneHandle = new BigUint64Array(1);
-const oneHandleAddress = integerAddress(oneHandle);
 
 /** The state of anything that a command can work on, or a kernel take as an argument. */
 export abstract class Operand extends Resource {
@@ -114,12 +110,6 @@ export abstract class Operand extends Resource {
   override expose(): bigint {
     for (const event of this.usage.pending) if (event.blockers === 0) event.wait();
     return super.expose();
-  }
-
-  /** Makes this an argument of a kernel, and returns the driver's code. */
-  setAsArgument(kernel: number | bigint, index: number): number {
-    oneHandle[0] = this.handle;
-    return launchCalls.clSetKernelArg(kernel, index, 8, oneHandleAddress);
   }
 
   /** For the `linger` of what the driver does not keep alive for its commands: pins it until they have ended. */

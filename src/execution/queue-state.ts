@@ -6,6 +6,7 @@ import { queueQueries } from '../queries/index.js';
 import { ask, type Requirement } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
+import { type Address, asInteger } from '../raw/launch-calls.js';
 import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import { type EventState, wouldHang } from './event-state.js';
@@ -35,8 +36,9 @@ export class QueueState extends Resource {
   /** The route of a command with no options. */
   readonly route: Route;
   readonly watchlist: Watchlist;
-  /** The native queue that commands go to: `handle`, or its profiling twin during a trace. */
-  target: bigint;
+  /** The native queue that commands go to: `handle`, or its profiling twin during a trace. Set them with `aimAt`. */
+  target = 0n;
+  targetInteger: Address = 0n;
   /** Whether the library alone enqueues to it, and knows all its properties. Only then can it have a twin. */
   ours = true;
   /** The sequence number of the latest command, and the one up to which all are known to have ended. */
@@ -65,7 +67,7 @@ export class QueueState extends Resource {
     this.inOrder = (flags & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) === 0;
     this.route = { queue: this, after: [], signal: undefined };
     this.watchlist = new Watchlist(this.inOrder);
-    this.target = handle;
+    this.aimAt(handle);
     this.startsByItself = device.traits.startsWithoutFlush;
     context.queues.add(this);
     this.register();
@@ -87,6 +89,11 @@ export class QueueState extends Resource {
 
   override meets(need: Requirement): boolean {
     return this.device.meets(need);
+  }
+
+  aimAt(target: bigint): void {
+    this.target = target;
+    this.targetInteger = asInteger(target);
   }
 
   /** Notes that a command has succeeded. */

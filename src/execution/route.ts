@@ -1,8 +1,8 @@
 import { InvalidCommandQueue } from '../errors/generated/codes.js';
-import { checkOptions, list } from '../errors/options.js';
+import { checkOptions } from '../errors/options.js';
 import { liveSignal, type WaitOptions } from './abort.js';
 import type { Route } from './command.js';
-import { memberOf } from './context-member.js';
+import { memberOf, membersOf } from './context-member.js';
 import type { ContextState } from './context-state.js';
 import type { DeviceEvent } from './event.js';
 import type { QueueState } from './queue-state.js';
@@ -47,12 +47,7 @@ export function routeOf(
       queue === undefined
         ? fallback.queue
         : hostQueue(memberOf(context, queue, 'CommandQueue', 'queue', method), method),
-    after:
-      after === undefined
-        ? fallback.after
-        : Array.from(list(after, 'after'), (event) =>
-            memberOf(context, event, 'DeviceEvent', 'An entry of after', method),
-          ),
+    after: after === undefined ? fallback.after : membersOf(context, after, 'DeviceEvent', 'after', method),
     signal: liveSignal(signal),
   };
 }

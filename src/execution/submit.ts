@@ -1,27 +1,11 @@
 // The one path by which every command reaches a queue.
 import { driverError } from '../errors/check.js';
 import { ExecStatusErrorForEventsInWaitList } from '../errors/generated/codes.js';
-import { addressOf } from '../raw/pointers.js';
 import { alsoAfter, type Command, issueMarker, marker, onlyOrders, type Route } from './command.js';
+import { eventOut, waitList } from './event-arguments.js';
 import { EventState, wouldHang } from './event-state.js';
 import { block } from './gates.js';
 import { holdersFor, Latch } from './latch.js';
-
-const eventOut = new BigUint64Array(1);
-const eventOutAddress = addressOf(eventOut);
-let waitList = new BigUint64Array(16);
-let waitListAddress = addressOf(waitList);
-
-/** Fills `waitList`, and returns its length. An event of the library's own may have ended and gone since it was listed. */
-function packWaitList(after: readonly EventState[]): number {
-  if (after.length > waitList.length) {
-    waitList = new BigUint64Array(after.length * 2);
-    waitListAddress = addressOf(waitList);
-  }
-  let count = 0;
-  for (const event of after) if (event.alive) waitList[count++] = event.handle;
-  return count;
-}
 
 /** Refuses a failed dependency, on which drivers hang or run the command anyway, and gets the others moving. */
 function prepareDependencies({ call, route }: Command<unknown>): void {
@@ -37,14 +21,14 @@ function prepareDependencies({ call, route }: Command<unknown>): void {
 /** Makes the call. An event that comes back holds one reference. */
 function issue(command: Command<unknown>, route: Route, wantEvent: boolean, blocking: number): EventState | undefined {
   const { queue, after } = route;
-  const count = after.length === 0 ? 0 : packWaitList(after);
-  const list = count === 0 ? 0n : waitListAddress;
-  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOutAddress : 0n, blocking);
+  const count = after.length === 0 ? 0 : waitList.pack(after);
+  const list = count === 0 ? 0n : waitList.address;
+  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOut.address : 0n, blocking);
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;
   if (!wantEvent) return undefined;
-  const event = new EventState('DeviceEvent', eventOut[0]!, context, queue, command.role);
+  const event = new EventState('DeviceEvent', eventOut.values[0]!, context, queue, command.role);
   if (command.waitsForAll) queue.lastMarker = event.sequence;
   return event;
 }

@@ -22,11 +22,11 @@ function handOver(queue: QueueState, target: bigint): EventState {
   const end = begin(marker(queue.route));
   try {
     queue.flush();
-    queue.target = target;
+    queue.aimAt(target);
     begin(marker(alsoAfter(queue.route, end))).release();
     return end;
   } catch (error) {
-    queue.target = former;
+    queue.aimAt(former);
     end.release();
     throw error;
   }

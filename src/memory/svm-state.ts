@@ -25,10 +25,6 @@ export class SvmState extends LinearState {
     this.frees = frees;
   }
 
-  override setAsArgument(kernel: number | bigint, index: number): number {
-    return cl.clSetKernelArgSVMPointer(BigInt(kernel), index, this.handle);
-  }
-
   override abandon(): void {
     if (this.view?.close() === false) this.frees = false;
   }

@@ -45,13 +45,21 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
     this.lease = typeof tenure === 'object' ? tenure.lease : new Lease(resource, tenure ? undefined : this);
   }
 
-  /** @internal The resource, for use now. */
+  /**
+   * @internal The resource, for use now. V8 cannot specialise a getter that every class shares, so those on the launch
+   * path make the same test in an accessor of their own, and come here only to throw.
+   */
   get resource(): R {
-    if (this.lease.live && this.held.alive) return this.held;
+    const { held } = this;
+    if (this.lease.live && held.alive) return held;
+    throw this.gone();
+  }
+
+  private gone(): UseAfterDispose {
     const cause = this.borrowed
       ? 'was borrowed from an owner that has been disposed. Call retain() on it to keep it longer'
       : 'was disposed or moved. Use it inside its `using` scope, or take it out with move() or retain()';
-    throw new UseAfterDispose(`This ${this.held.toString()} ${cause}.`);
+    return new UseAfterDispose(`This ${this.held.toString()} ${cause}.`);
   }
 
   /** Whether this was disposed or moved; for a borrowed view, whether its lender was. */

@@ -45,6 +45,7 @@ export abstract class Resource implements Queryable {
   /** How many owners the caller has. */
   leases = 0;
   private readonly counter: Counter | undefined;
+  private registered = false;
   private references = 1;
   private pins = 0;
   /** Whether the driver holds one reference more than `references`: the last, kept back until nothing is pinned. */
@@ -116,6 +117,7 @@ export abstract class Resource implements Queryable {
 
   /** Lets `findResource` find this. */
   register(): this {
+    this.registered = true;
     byHandle.set(this.handle, this);
     return this;
   }
@@ -152,13 +154,15 @@ export abstract class Resource implements Queryable {
     else release();
   }
 
-  private releaseNative(): void {
-    const { counter } = this;
-    if (!counter) return;
-    this.whenReleasable(() => {
-      const code = counter.release(this.handle);
-      if (code !== 0) warnOfFailedCleanup(driverError(code, `clRelease${counter.noun}`, this));
-    });
+  /** Gives back one of the driver's references, as soon as that is allowed. */
+  protected releaseNative(): void {
+    if (this.counter) this.whenReleasable(() => this.releaseNow());
+  }
+
+  protected releaseNow(): void {
+    const counter = this.counter!;
+    const code = counter.release(this.handle);
+    if (code !== 0) warnOfFailedCleanup(driverError(code, `clRelease${counter.noun}`, this));
   }
 
   private collect(): void {
@@ -168,7 +172,7 @@ export abstract class Resource implements Queryable {
     this.linger();
     if (--this.pins > 0) return;
     this.alive = false;
-    if (byHandle.size > 0 && byHandle.get(this.handle) === this) byHandle.delete(this.handle);
+    if (this.registered && byHandle.get(this.handle) === this) byHandle.delete(this.handle);
     this.destroy();
     this.parent?.unpin();
   }

@@ -1,7 +1,5 @@
 // What each kind of parameter takes.
 import { encodedAs, type Layout, type StructType } from '../elements/index.js';
-import { otherContext } from '../execution/context-member.js';
-import type { Operand } from '../execution/operand.js';
 import { CommandQueue } from '../execution/queue.js';
 import { DeviceImage } from '../memory/image.js';
 import { LocalMemory } from '../memory/local-memory.js';
@@ -59,48 +57,28 @@ function fits(site: Site, slot: Slot, layout: Layout, noun: string): boolean {
   return true;
 }
 
-function holdMember({ program }: Site, slot: Slot, operand: Operand): true {
-  if (operand.context !== program.context) throw otherContext(operand, `Argument ${slot.index}`, 'clSetKernelArg');
-  slot.holdOperand(operand);
-  return true;
-}
-
 const pointer =
   (site: Site): Accept =>
   (slot, value) => {
-    if (value instanceof TypedMemory) {
-      const { operand, layout } = value;
-      return (layout === slot.approved || fits(site, slot, layout, 'a buffer')) && holdMember(site, slot, operand);
+    if (value === null) return slot.holdHandle(null);
+    if (!(value instanceof TypedMemory)) {
+      slot.takes = `a buffer${site.param ? ` of ${targetOf(site.param)}` : ''}, or null`;
+      return false;
     }
-    if (value === null) slot.holdHandle(null);
-    else slot.takes = `a buffer${site.param ? ` of ${targetOf(site.param)}` : ''}, or null`;
-    return value === null;
+    const { operand, layout } = value;
+    if (!fits(site, slot, layout, 'a buffer')) return false;
+    slot.pointee = layout;
+    return slot.holdOperand(operand);
   };
 
 const local =
   (site: Site): Accept =>
   (slot, value) => {
-    if (!(value instanceof LocalMemory)) slot.takes = 'localMemory(type, length)';
-    else if (fits(site, slot, value.layout, 'localMemory')) {
-      slot.holdLocal(value.byteLength);
-      return true;
-    }
+    if (value instanceof LocalMemory)
+      return fits(site, slot, value.layout, 'localMemory') && slot.holdLocal(value.byteLength);
+    slot.takes = 'localMemory(type, length)';
     return false;
   };
-
-function builtinValue({ write, byteLength, takes }: Layout): Accept {
-  return (slot, value) => {
-    // An array may have changed since the last launch; a number cannot. Zero has two signs, which `===` confuses.
-    const isNumber = typeof value === 'number';
-    if (isNumber && value === slot.scalar && (value !== 0 || 1 / value === 1 / slot.scalar)) return true;
-    if (!write(slot.bytes(byteLength), 0, value)) {
-      slot.takes = takes;
-      return false;
-    }
-    if (isNumber) slot.scalar = value;
-    return true;
-  };
-}
 
 function holdBytes(slot: Slot, value: ArrayBufferView): true {
   new Uint8Array(slot.bytes(value.byteLength).buffer).set(
@@ -114,21 +92,24 @@ const otherValue =
   (site: Site): Accept =>
   (slot, value) => {
     const encoded = encodedAs(value);
-    if (encoded && encoded === slot.approved) return encoded.write(slot.bytes(encoded.byteLength), 0, value);
-    if (encoded && site.param && declares(site.program, site.param.type, encoded.type as StructType)) {
+    const { program, param } = site;
+    if (
+      encoded &&
+      (encoded === slot.approved || (param && declares(program, param.type, encoded.type as StructType)))
+    ) {
       slot.approved = encoded;
       slot.takes = encoded.takes;
-      return slot.accept(slot, value);
+      return encoded.write(slot.bytes(encoded.byteLength), 0, value);
     }
     const type = resolve(site);
-    if (type.is === 'builtin') return (slot.accept = builtinValue(type.layout))(slot, value);
+    if (type.is === 'builtin') return slot.holdBuiltin(type.layout, value);
     if (type.is === 'unknown') {
       slot.takes =
         'a typed array such as Uint32Array.of(5), as its type is not known; or give program.kernel(name, { params: [...] })';
-      if (value instanceof Sampler) return holdMember(site, slot, value.resource);
+      if (value instanceof Sampler) return slot.holdOperand(value.resource);
       return ArrayBuffer.isView(value) && value.byteLength > 0 && holdBytes(slot, value);
     }
-    slot.takes = `the ${type.byteLength} bytes of a ${site.param!.type}, as a struct's encode() gives them`;
+    slot.takes = `the ${type.byteLength} bytes of a ${param!.type}, as a struct's encode() gives them`;
     if (!ArrayBuffer.isView(value) || value.byteLength !== type.byteLength) return false;
     return (!encoded || fits(site, slot, encoded, 'the encoded bytes')) && holdBytes(slot, value);
   };
@@ -140,53 +121,45 @@ const FORBIDDING_FLAGS = {
   read_write: CL.MEM_READ_ONLY | CL.MEM_WRITE_ONLY,
 };
 
-function image(site: Site, { type, access }: ParamInfo): Accept {
+function image({ type, access }: ParamInfo): Accept {
   // A typedef hides the type, which then only the driver can check.
   const wanted = /^image[123]d(_array|_buffer)?/.exec(type)?.[0];
   const forbidding = FORBIDDING_FLAGS[access];
   return (slot, value) => {
     const state = value instanceof DeviceImage ? value.resource : undefined;
     if (state && (!wanted || state.shape.type === wanted) && !(state.flags & forbidding))
-      return holdMember(site, slot, state);
+      return slot.holdOperand(state);
     slot.takes = `a DeviceImage of type ${wanted ?? type}${access === 'none' ? '' : ` whose access allows ${access}`}`;
     return false;
   };
 }
 
 const pipe =
-  (site: Site, { type }: ParamInfo): Accept =>
+  ({ type }: ParamInfo): Accept =>
   (slot, value) => {
     const size = builtinLayout(type)?.byteLength;
     if (value instanceof Pipe && value.packetSize === (size ?? value.packetSize))
-      return holdMember(site, slot, value.resource);
+      return slot.holdOperand(value.resource);
     slot.takes = `a Pipe of ${type}`;
     return false;
   };
 
-const sampler =
-  (site: Site): Accept =>
-  (slot, value) => {
-    slot.takes = 'a Sampler';
-    return value instanceof Sampler && holdMember(site, slot, value.resource);
-  };
+const sampler: Accept = (slot, value) => {
+  slot.takes = 'a Sampler';
+  return value instanceof Sampler && slot.holdOperand(value.resource);
+};
 
-const deviceQueue =
-  ({ program }: Site): Accept =>
-  (slot, value) => {
-    slot.takes = 'a CommandQueue made with { onDevice: true }';
-    if (!(value instanceof CommandQueue && value.resource.onDevice)) return false;
-    if (value.resource.context !== program.context)
-      throw otherContext(value.resource, `Argument ${slot.index}`, 'clSetKernelArg');
-    slot.holdHandle(value.resource);
-    return true;
-  };
+const deviceQueue: Accept = (slot, value) => {
+  slot.takes = 'a CommandQueue made with { onDevice: true }';
+  return value instanceof CommandQueue && value.resource.onDevice && slot.holdHandle(value.resource);
+};
 
 /** With nothing known of a parameter, an argument's own kind decides. */
 function anything(site: Site): Accept {
-  const kinds = [pointer(site), local(site), deviceQueue(site), otherValue(site)];
+  const kinds = [pointer(site), local(site), deviceQueue, otherValue(site)];
   return (slot, value) =>
     value instanceof DeviceImage || value instanceof Pipe
-      ? holdMember(site, slot, value.resource)
+      ? slot.holdOperand(value.resource)
       : kinds.some((accept) => accept(slot, value));
 }
 
@@ -194,17 +167,17 @@ function acceptFor(site: Site): Accept {
   const { param } = site;
   if (!param) return anything(site);
   const { type, addressSpace, access, qualifiers } = param;
-  if (qualifiers.has('pipe')) return pipe(site, param);
-  if (access !== 'none' || /^image[123]d\w*_t$/.test(type)) return image(site, param);
-  if (type === 'sampler_t') return sampler(site);
-  if (type === 'queue_t') return deviceQueue(site);
+  if (qualifiers.has('pipe')) return pipe(param);
+  if (access !== 'none' || /^image[123]d\w*_t$/.test(type)) return image(param);
+  if (type === 'sampler_t') return sampler;
+  if (type === 'queue_t') return deviceQueue;
   if (addressSpace === 'local') return local(site);
   if (addressSpace !== 'private') return pointer(site);
   const layout = builtinLayout(type);
-  return layout ? builtinValue(layout) : otherValue(site);
+  return layout ? (slot, value) => slot.holdBuiltin(layout, value) : otherValue(site);
 }
 
 /** The slot for the parameter at `index`. */
 export function slotFor(site: Site, index: number): Slot {
-  return new Slot(index, acceptFor(site));
+  return new Slot(site.program.context, index, acceptFor(site));
 }

@@ -17,7 +17,7 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
 
   /** Replaces one argument, by its parameter's name or index. An array is copied. Returns this same owner. */
   set<Key extends ParamKey<P>>(parameter: Key, value: ArgumentFor<P, Key>): this {
-    this.resource.set(parameter, value);
+    this.#state.set(parameter, value);
     return this;
   }
 
@@ -29,18 +29,18 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
 
   /** Queues a launch. Returns this same owner. */
   run(options?: CommandOptions): this {
-    perform(this.resource.launch(options));
+    perform(this.#state.launch(options));
     return this;
   }
 
   /** As `run`; resolves when the launch is done. */
   runAsync(options?: Async<CommandOptions>): Promise<void> {
-    return performAsync(() => this.resource.launch(options));
+    return performAsync(() => this.#state.launch(options));
   }
 
   /** As `run`. You own the event. */
   enqueue(options?: CommandOptions): DeviceEvent {
-    return enqueue(this.resource.launch(options));
+    return enqueue(this.#state.launch(options));
   }
 
   /** @internal */
@@ -50,5 +50,9 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
       global: bound.range.global,
       args: Object.fromEntries(bound.names().map((name, index) => [name, bound.values[index]])),
     };
+  }
+
+  get #state(): BoundState {
+    return this.lease.live && this.held.alive ? this.held : this.resource;
   }
 }

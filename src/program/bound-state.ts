@@ -66,11 +66,11 @@ export class BoundState extends Resource {
   setRange(given: LaunchRange<BindOptions>): void {
     const { context, kernel } = this;
     const options = isOptions(given) ? given : undefined;
-    const route = routeOf(context, options, BIND_KEYS, 'kernel.bind', kernel.route);
+    const route = routeOf(context, options, BIND_KEYS, 'kernel.bind');
     const svm = options && svmOf(context, options);
     const limits = kernel.limitsOn(route.queue.device);
     const range = new NDRange();
-    range.set(given, limits.required);
+    range.set(options ? options.global : given, options, limits.required);
     limits.check(range, 0);
     const before = this.pinned();
     [this.range, this.route, this.svm] = [range, options?.queue && route, svm];
@@ -80,7 +80,7 @@ export class BoundState extends Resource {
 
   set(key: unknown, value: unknown): void {
     const index = this.indexOf(key);
-    this.kernel.accept(this.kernel.slots[index]!, value);
+    this.kernel.accept(this.kernel.slots[index]!, value, false);
     const old = this.values[index];
     this.values[index] = typeof value === 'object' ? keep(value) : value;
     if (old === undefined) this.unset--;
@@ -90,8 +90,8 @@ export class BoundState extends Resource {
   launch(options: Async<CommandOptions> | undefined): Command {
     const { kernel } = this;
     if (this.unset > 0) throw this.incomplete();
-    const route = routeOf(this.context, options, RUN_KEYS, 'A launch', this.route ?? kernel.route);
-    return kernel.launch(this.range, route, this.values, this.svm);
+    const route = routeOf(this.context, options, RUN_KEYS, 'BoundKernel.run', this.route);
+    return kernel.launch(this.range, route, this.values, true, this.svm);
   }
 
   /** The name of each parameter, or its index where it has none. */

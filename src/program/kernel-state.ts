@@ -1,10 +1,12 @@
 import type { DeviceState } from '../device/device-state.js';
-import { check } from '../errors/check.js';
+import { check, driverError } from '../errors/check.js';
+import type { CLError } from '../errors/cl-error.js';
 import { describe } from '../errors/describe.js';
 import { InvalidArgValue, InvalidKernelArgs, InvalidProgramExecutable } from '../errors/generated/codes.js';
 import { UseAfterDispose } from '../errors/misuse.js';
 import { Command, type Issue, type Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
+import { eventOut, waitList } from '../execution/event-arguments.js';
 import { createSvm, type SvmState } from '../memory/svm-state.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { kernelQueries } from '../queries/index.js';
@@ -50,7 +52,6 @@ export class KernelState extends Resource {
   argumentsShared = false;
   /** It starts as a bigint for the reason that `Slot.address` does. */
   private readonly address: Address = 0n;
-  private readonly deviceIndex: number;
   private allLimits: readonly LaunchLimits[] | undefined = undefined;
   private lastLimits: LaunchLimits | undefined = undefined;
   /** One command serves every launch, so that none allocates. It is submitted before the next is described. */
@@ -65,17 +66,10 @@ export class KernelState extends Resource {
     this.program = program;
     this.signature = signature;
     this.address = asInteger(handle);
-    this.deviceIndex = this.context.devices.findIndex((device) => program.devices.includes(device));
     const aliases = signature.params.flatMap((param) => (param && aliasIn(param)) ?? []);
     this.slots = signature.params.map((param, index) =>
       slotFor({ program, kernelName: signature.name, param, aliases }, index),
     );
-  }
-
-  /** The route of a launch with no options: the default queue of the first device that it was built for. */
-  get route(): Route {
-    const { context, deviceIndex } = this;
-    return deviceIndex === 0 ? context.route : context.defaultQueues[deviceIndex]!.route;
   }
 
   override expose(): bigint {
@@ -84,39 +78,51 @@ export class KernelState extends Resource {
   }
 
   limitsOn(device: DeviceState): LaunchLimits {
-    if (this.lastLimits?.device === device) return this.lastLimits;
+    return this.lastLimits?.device === device ? this.lastLimits : this.findLimits(device);
+  }
+
+  private findLimits(device: DeviceState): LaunchLimits {
     this.allLimits ??= this.program.devices.map((one) => new LaunchLimits(this, one));
     const limits = this.allLimits.find((one) => one.device === device);
-    if (!limits) throw new InvalidProgramExecutable(`${this.toString()} was not built for ${device.toString()}.`, CALL);
-    return (this.lastLimits = limits);
+    if (limits) return (this.lastLimits = limits);
+    const fix = 'Pass { queue } for one of the devices of its program.';
+    throw new InvalidProgramExecutable(`${this.toString()} was not built for ${device.toString()}. ${fix}`, CALL);
   }
 
   /** Checks one argument and readies it, without telling the driver. */
-  accept(slot: Slot, value: unknown): void {
+  accept(slot: Slot, value: unknown, fixed: boolean): void {
     try {
-      if (slot.accept(slot, value)) return;
+      if (slot.take(value, fixed)) return;
     } catch (error) {
       throw this.inArgument(slot, error);
     }
     throw this.refusal(slot, value);
   }
 
-  /** The command for one launch. Nothing reaches the driver unless all of it is right. */
-  launch(range: NDRange, start: Route, args: readonly unknown[], svm: readonly SvmState[] | undefined): Command {
+  /** The command for one launch. Nothing reaches the driver unless all of it is right. `fixed` arguments never change. */
+  launch(
+    range: NDRange,
+    start: Route,
+    args: readonly unknown[],
+    fixed: boolean,
+    svm: readonly SvmState[] | undefined,
+  ): Command {
     const { slots } = this;
     if (args.length !== slots.length) throw this.wrongCount(args.length);
     let route = start;
     let localBytes = 0;
+    let unsent = this.argumentsShared;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
-      this.accept(slot, args[index]);
+      this.accept(slot, args[index], fixed);
       if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
       localBytes += slot.localBytes;
+      unsent ||= slot.unsent;
     }
     this.limitsOn(route.queue.device).check(range, localBytes);
     if (svm !== undefined || this.reachesSvm || this.placeholder !== undefined)
       route = this.declareSvm(route, svm ?? []);
-    this.sendArguments();
+    if (unsent) this.sendArguments();
     const command = (this.command ??= new Command(CALL, this, 'device', route, undefined));
     this.launched = range;
     command.route = route;
@@ -162,6 +168,10 @@ export class KernelState extends Resource {
     );
   }
 
+  private unsendable({ index, isSvm }: Slot, code: number): CLError {
+    return driverError(code, isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
+  }
+
   private sendArguments(): void {
     const { slots, address, argumentsShared } = this;
     for (let index = 0; index < slots.length; index++) {
@@ -170,27 +180,24 @@ export class KernelState extends Resource {
       const code = slot.isSvm
         ? launchCalls.clSetKernelArgSVMPointer(address, index, slot.operand!.handle)
         : launchCalls.clSetKernelArg(address, index, slot.size, slot.localBytes === 0 ? slot.address : 0);
-      if (code !== 0)
-        check(code, slot.isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
+      if (code !== 0) throw this.unsendable(slot, code);
       slot.unsent = false;
     }
   }
 
-  private readonly issue: Issue = (queue, waitCount, waitList, event) => {
+  // It passes each pointer as a number, which koffi takes in half the time of a bigint.
+  private readonly issue: Issue = (_queue, waitCount, _waitList, event) => {
     const range = this.launched;
-    const offset = range.hasOffset ? range.offsetAddress : 0;
-    const local = range.hasLocal ? range.localAddress : 0;
-    const list = waitCount === 0 ? 0 : waitList;
     return launchCalls.clEnqueueNDRangeKernel(
-      queue,
+      this.command!.route.queue.targetInteger,
       this.address,
       range.dimensions,
-      offset,
+      range.hasOffset ? range.offsetAddress : 0,
       range.globalAddress,
-      local,
+      range.hasLocal ? range.localAddress : 0,
       waitCount,
-      list,
-      event || 0,
+      waitCount === 0 ? 0 : waitList.integer,
+      event ? eventOut.integer : 0,
     );
   };
 

@@ -25,10 +25,16 @@ import type { ArgumentsOf, Signature } from './signature/index.js';
 const LAUNCH_KEYS = commandKeys(...SIZE_KEYS, 'svm');
 
 function launch(kernel: KernelState, range: LaunchRange, args: readonly unknown[]): Command {
-  const options = isOptions(range) ? range : undefined;
-  const route = options ? routeOf(kernel.context, options, LAUNCH_KEYS, 'A launch', kernel.route) : kernel.route;
-  kernel.range.set(range, kernel.limitsOn(route.queue.device).required);
-  return kernel.launch(kernel.range, route, args, options && svmOf(kernel.context, options));
+  if (isOptions(range)) return launchWith(kernel, range, args);
+  const { route } = kernel.context;
+  kernel.range.set(range, undefined, kernel.limitsOn(route.queue.device).required);
+  return kernel.launch(kernel.range, route, args, false, undefined);
+}
+
+function launchWith(kernel: KernelState, options: LaunchOptions, args: readonly unknown[]): Command {
+  const route = routeOf(kernel.context, options, LAUNCH_KEYS, 'kernel.run');
+  kernel.range.set(options.global, options, kernel.limitsOn(route.queue.device).required);
+  return kernel.launch(kernel.range, route, args, false, svmOf(kernel.context, options));
 }
 
 // oxlint-disable-next-line no-unused-vars -- a merged declaration must repeat the type parameter
@@ -71,17 +77,17 @@ export class Kernel<P extends Signature = Signature> extends ContextMember<Kerne
 
   /** Queues a launch over `range`, and returns at once. */
   run(range: LaunchRange, ...args: ArgumentsOf<P>): void {
-    perform(launch(this.resource, range, args));
+    perform(launch(this.#state, range, args));
   }
 
   /** As `run`; resolves when the launch is done. */
   runAsync(range: LaunchRange<Async<LaunchOptions>>, ...args: ArgumentsOf<P>): Promise<void> {
-    return performAsync(() => launch(this.resource, range, args));
+    return performAsync(() => launch(this.#state, range, args));
   }
 
   /** As `run`. You own the event. */
   enqueue(range: LaunchRange, ...args: ArgumentsOf<P>): DeviceEvent {
-    return enqueue(launch(this.resource, range, args));
+    return enqueue(launch(this.#state, range, args));
   }
 
   /** A launch that can be repeated. It retains the kernel and its arguments; some may be left to `set`. You own it. */
@@ -122,6 +128,10 @@ export class Kernel<P extends Signature = Signature> extends ContextMember<Kerne
   protected summary(): object {
     const { params, declared } = this.resource.signature;
     return declared ? { params: this.#declared().map(declarationOf) } : { numArgs: params.length };
+  }
+
+  get #state(): KernelState {
+    return this.lease.live && this.held.alive ? this.held : this.resource;
   }
 
   #device(device: Device | undefined): DeviceState {

@@ -4,14 +4,15 @@ import {
   InvalidWorkDimension,
   InvalidWorkGroupSize,
 } from '../errors/generated/codes.js';
-import { flag, isRecord, list, wrongKind } from '../errors/options.js';
+import { flag, isRecord, wrongKind } from '../errors/options.js';
 import { type Extent, whole } from '../errors/ranges.js';
-import { memberOf } from '../execution/context-member.js';
+import { membersOf } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { CommandOptions } from '../execution/route.js';
 import type { SvmState } from '../memory/svm-state.js';
 import type { SvmBuffer } from '../memory/svm.js';
-import { integerAddress } from '../raw/launch-calls.js';
+import { type Address, asInteger } from '../raw/launch-calls.js';
+import { addressOf } from '../raw/pointers.js';
 
 /** The work-items of a launch. */
 export interface WorkSize {
@@ -38,7 +39,9 @@ export type LaunchRange<Options = LaunchOptions> = Extent | Options;
 export const SIZE_KEYS = ['global', 'local', 'globalOffset', 'roundUp'];
 
 const CALL = 'clEnqueueNDRangeKernel';
-const [GLOBAL, LOCAL, OFFSET] = [0, 3, 6];
+const GLOBAL = 0;
+const LOCAL = 3;
+const OFFSET = 6;
 const NAMES = ['global', 'local', 'globalOffset'];
 const REFUSALS = [InvalidGlobalWorkSize, InvalidWorkGroupSize, InvalidGlobalOffset];
 
@@ -49,9 +52,13 @@ export function isOptions<Options>(range: LaunchRange<Options>): range is Option
 
 /** The SVM that a launch reaches through pointers, if it names any. */
 export function svmOf(context: ContextState, { svm }: LaunchOptions): SvmState[] | undefined {
-  return svm === undefined
-    ? undefined
-    : Array.from(list(svm, 'svm'), (one) => memberOf(context, one, 'SvmBuffer', 'An entry of svm', CALL));
+  return svm === undefined ? undefined : membersOf(context, svm, 'SvmBuffer', 'svm', CALL);
+}
+
+function notAnExtent(name: string, value: unknown): Error {
+  return Array.isArray(value)
+    ? new InvalidWorkDimension(`${name} must have 1 to 3 dimensions, but has ${value.length}.`, CALL)
+    : wrongKind(`The ${name} size of a launch`, 'a number or an array of one to three', value);
 }
 
 /** A checked range, in the memory from which the driver reads it. Setting it allocates nothing. */
@@ -61,12 +68,21 @@ export class NDRange {
   items = 0;
   hasLocal = false;
   hasOffset = false;
+  /** Its size, if that is all there is to it, and else NaN. */
+  private plain = Number.NaN;
   /** The global size, local size and offset, as numbers and as `size_t`. */
   private readonly values = new Float64Array(9);
   private readonly words = new Uint32Array(new ArrayBuffer(72));
-  readonly globalAddress = integerAddress(this.words);
-  readonly localAddress = integerAddress(this.words.subarray(2 * LOCAL));
-  readonly offsetAddress = integerAddress(this.words.subarray(2 * OFFSET));
+  /** They start as bigints for the reason that `Slot.address` does. */
+  readonly globalAddress: Address = 0n;
+  readonly localAddress: Address = 0n;
+  readonly offsetAddress: Address = 0n;
+
+  constructor() {
+    const start = addressOf(this.words);
+    const at = (part: number): Address => asInteger(start + BigInt(8 * part));
+    [this.globalAddress, this.localAddress, this.offsetAddress] = [at(GLOBAL), at(LOCAL), at(OFFSET)];
+  }
 
   get global(): number[] {
     return [...this.values.subarray(GLOBAL, GLOBAL + this.dimensions)];
@@ -84,10 +100,15 @@ export class NDRange {
     return this.values[LOCAL + axis]!;
   }
 
-  /** Sets it from a size or a `WorkSize`. `required` is the kernel's `reqd_work_group_size`, if it has one. */
-  set(range: LaunchRange<WorkSize>, required: readonly number[] | undefined): void {
-    const options = isOptions(range) ? range : undefined;
-    this.dimensions = this.read(GLOBAL, options ? options.global : range);
+  /** Sets it from a size and any options. `required` is the kernel's `reqd_work_group_size`, if it has one. */
+  set(global: unknown, options: WorkSize | undefined, required: readonly number[] | undefined): void {
+    if (options === undefined && required === undefined && global === this.plain) return;
+    this.change(global, options, required);
+  }
+
+  private change(global: unknown, options: WorkSize | undefined, required: readonly number[] | undefined): void {
+    this.plain = Number.NaN;
+    this.dimensions = this.read(GLOBAL, global);
     const local = options?.local ?? required?.slice(0, this.dimensions);
     this.hasLocal = local !== undefined && this.readAlong(LOCAL, local);
     this.hasOffset = options?.globalOffset !== undefined && this.readAlong(OFFSET, options.globalOffset);
@@ -97,6 +118,7 @@ export class NDRange {
     if (items > Number.MAX_SAFE_INTEGER)
       throw new InvalidGlobalWorkSize(`global makes ${items} work-items, above 2^53.`, CALL);
     this.items = items;
+    if (typeof global === 'number' && !this.hasLocal && !this.hasOffset) this.plain = global;
   }
 
   private roundUp(): void {
@@ -121,12 +143,8 @@ export class NDRange {
       this.store(part, 0, extent);
       return 1;
     }
-    const name = NAMES[part / 3]!;
-    if (!Array.isArray(extent))
-      throw wrongKind(`The ${name} size of a launch`, 'a number or an array of one to three', extent);
+    if (!Array.isArray(extent) || extent.length < 1 || extent.length > 3) throw notAnExtent(NAMES[part / 3]!, extent);
     const { length } = extent;
-    if (length < 1 || length > 3)
-      throw new InvalidWorkDimension(`${name} must have 1 to 3 dimensions, but has ${length}.`, CALL);
     for (let axis = 0; axis < length; axis++) this.store(part, axis, extent[axis]);
     return length;
   }

@@ -1,4 +1,9 @@
+import type { Layout } from '../elements/index.js';
+import { otherContext } from '../execution/context-member.js';
+import type { ContextState } from '../execution/context-state.js';
 import type { Operand } from '../execution/operand.js';
+import { TypedMemory } from '../memory/typed-memory.js';
+import { Owner } from '../ownership/owner.js';
 import type { Resource } from '../ownership/resource.js';
 import { type Address, integerAddress } from '../raw/launch-calls.js';
 
@@ -6,6 +11,7 @@ import { type Address, integerAddress } from '../raw/launch-calls.js';
 export type Accept = (slot: Slot, value: unknown) => boolean;
 
 const HANDLE_BYTES = 8;
+const NOTHING = Symbol('nothing');
 
 /**
  * One argument of a kernel on its way to the driver. Every argument of a launch is checked before any is sent, and one
@@ -13,19 +19,15 @@ const HANDLE_BYTES = 8;
  */
 export class Slot {
   readonly index: number;
-  accept: Accept;
   /** What the parameter takes, for messages. It is set when a value is refused. */
   takes = '';
-  /** The element type that was last found to fit. */
-  approved: unknown = undefined;
+  /** The element type that was last found to fit, and that of the last buffer. */
+  approved: Layout | undefined = undefined;
+  pointee: Layout | undefined = undefined;
   /** Whether the driver has yet to be told. */
   unsent = true;
-  /** The object that it holds, or null for a null pointer. */
-  object: Resource | null | undefined = undefined;
-  /** That object, if the launch counts as a use of it. */
+  /** The memory or sampler that it holds, which the launch counts as a use of. */
   operand: Operand | undefined = undefined;
-  /** The scalar that it holds. NaN, which equals nothing, if it holds none. */
-  scalar = Number.NaN;
   /** The bytes of local memory that it asks for. */
   localBytes = 0;
   /** The argument is the `size` bytes at `address`; for SVM, the operand's own address. */
@@ -33,53 +35,104 @@ export class Slot {
   isSvm = false;
   /** It starts as a bigint so that V8 stores it boxed, and need not box it anew for each call. */
   address: Address = 0n;
+  private readonly context: ContextState;
+  private readonly accept: Accept;
+  /** The parameter's type, once that is known to be a scalar or a vector. */
+  private builtin: Layout | undefined = undefined;
+  /** The number that it holds. NaN, which equals nothing, if it holds none. */
+  private number = Number.NaN;
+  /** The value that it was filled from, if that cannot change. */
+  private constant: unknown = NOTHING;
   private view!: DataView;
   private handles!: BigUint64Array;
-  private capacity = 0;
 
-  constructor(index: number, accept: Accept) {
+  constructor(context: ContextState, index: number, accept: Accept) {
+    this.context = context;
     this.index = index;
     this.accept = accept;
+    this.grow(HANDLE_BYTES);
+  }
+
+  /** As `Accept`. A value that is `fixed` never changes. The commonest arguments, numbers and buffers, cost no call. */
+  take(value: unknown, fixed: boolean): boolean {
+    if (typeof value === 'number') {
+      // Zero has two signs, which `===` confuses.
+      if (value === this.number && (value !== 0 || 1 / value === 1 / this.number)) return true;
+      if (this.builtin !== undefined) return this.holdBuiltin(this.builtin, value);
+    } else if (value instanceof TypedMemory && value.layout === this.pointee) return this.holdOperand(value.operand);
+    return this.takeOther(value, fixed);
+  }
+
+  /** Holds a scalar or a vector, for a parameter of that type. */
+  holdBuiltin(layout: Layout, value: unknown): boolean {
+    if (this.builtin === undefined) this.settleOn(layout);
+    this.unsent = true;
+    this.constant = NOTHING;
+    const fits = layout.write(this.view, 0, value);
+    this.number = fits && typeof value === 'number' ? value : Number.NaN;
+    return fits;
+  }
+
+  /** Holds memory or a sampler. */
+  holdOperand(operand: Operand): true {
+    if (operand === this.operand) return true;
+    this.holdHandle(operand);
+    this.operand = operand;
+    this.isSvm = operand.kind === 'SvmBuffer';
+    return true;
+  }
+
+  /** Holds a handle whose use needs no tracking, or null. */
+  holdHandle(object: (Resource & { readonly context: ContextState }) | null): true {
+    if (object !== null && object.context !== this.context) throw this.stranger(object);
+    this.empty(HANDLE_BYTES);
+    this.handles[0] = object === null ? 0n : object.handle;
+    return true;
+  }
+
+  holdLocal(size: number): true {
+    if (size === this.localBytes) return true;
+    this.empty(size);
+    this.localBytes = size;
+    return true;
   }
 
   /** Makes the argument `size` plain bytes, and returns the view to write them to. */
   bytes(size: number): DataView {
-    if (size > this.capacity) this.grow(size);
-    this.unsent = true;
-    this.size = size;
-    this.scalar = Number.NaN;
-    this.localBytes = 0;
-    this.isSvm = false;
-    this.object = this.operand = undefined;
+    if (size > this.view.byteLength) this.grow(size);
+    this.empty(size);
     return this.view;
   }
 
-  /** Holds memory or a sampler. */
-  holdOperand(operand: Operand): void {
-    if (operand === this.object) return;
-    this.holdHandle(operand);
-    this.operand = operand;
-    this.isSvm = operand.kind === 'SvmBuffer';
+  private takeOther(value: unknown, fixed: boolean): boolean {
+    if (value === this.constant) return true;
+    if (!(this.builtin ? this.holdBuiltin(this.builtin, value) : this.accept(this, value))) return false;
+    if (fixed ? !(value instanceof Owner) : value === null || typeof value === 'bigint') this.constant = value;
+    return true;
   }
 
-  /** Holds a handle whose use needs no tracking, or null. */
-  holdHandle(object: Resource | null): void {
-    if (object === this.object) return;
-    this.bytes(HANDLE_BYTES);
-    this.handles[0] = object === null ? 0n : object.handle;
-    this.object = object;
+  private settleOn(layout: Layout): void {
+    this.builtin = layout;
+    this.takes = layout.takes;
+    this.bytes(layout.byteLength);
   }
 
-  holdLocal(size: number): void {
-    if (size === this.localBytes) return;
-    this.bytes(0);
-    this.size = this.localBytes = size;
+  private empty(size: number): void {
+    this.unsent = true;
+    this.size = size;
+    this.localBytes = 0;
+    this.isSvm = false;
+    this.operand = undefined;
+    this.constant = NOTHING;
+  }
+
+  private stranger(object: Resource): Error {
+    return otherContext(object, `Argument ${this.index}`, 'clSetKernelArg');
   }
 
   private grow(size: number): void {
-    this.capacity = Math.ceil(size / HANDLE_BYTES) * HANDLE_BYTES;
-    this.handles = new BigUint64Array(new ArrayBuffer(this.capacity));
+    this.handles = new BigUint64Array(new ArrayBuffer(Math.ceil(size / HANDLE_BYTES) * HANDLE_BYTES));
     this.view = new DataView(this.handles.buffer);
-    this.address = integerAddress(this.view);
+    this.address = integerAddress(this.handles);
   }
 }
