@@ -1,10 +1,10 @@
 import { check } from '../errors/check.js';
 import { describeBytes } from '../errors/describe.js';
-import { DeviceNotAvailable } from '../errors/generated/codes.js';
+import { DeviceNotAvailable, InvalidDevice } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { type Claim, claimHandle } from '../ownership/foreign.js';
 import { type OwnedList, ownedList } from '../ownership/owned-list.js';
-import { Owner, registerOwners } from '../ownership/owner.js';
+import { Owner, registerOwners, resourceOf } from '../ownership/owner.js';
 import { findResource } from '../ownership/resource.js';
 import { defineQueries, type DeviceInfo, deviceQueries } from '../queries/index.js';
 import { ask, query } from '../queries/query.js';
@@ -32,6 +32,13 @@ export function claimDevice(handle: bigint, claim: Claim): DeviceState {
       return () => new DeviceState(handle, anchor);
     },
   });
+}
+
+/** The state of `device`, which must be one of `among`; by default the first of them. */
+export function deviceAmong(among: readonly DeviceState[], device: Device | undefined, call: string): DeviceState {
+  const state = device === undefined ? among[0]! : resourceOf(device, 'Device', 'device');
+  if (among.includes(state)) return state;
+  throw new InvalidDevice(`${state.toString()} is not among the devices in use here: ${among.join(', ')}.`, call);
 }
 
 function ownerOf(device: DeviceState): Device {

@@ -3,6 +3,8 @@ import { Layout } from './layout.js';
 import { SCALARS, type Writer } from './scalars.js';
 import type { ElementName, ScalarName } from './types.js';
 
+/** The name of every scalar type. */
+export const SCALAR_NAMES = Object.keys(SCALARS) as readonly ScalarName[];
 const VECTOR_WIDTHS = [2, 3, 4, 8, 16];
 
 /** Stores one entry of the scalar's typed array. It differs from the scalar's writer for `half`, held as bits. */
@@ -50,7 +52,7 @@ function vectorLayout(scalar: ScalarName, lane: Layout, width: number): Layout {
 }
 
 const LAYOUTS = new Map<string, Layout>();
-for (const scalar of Object.keys(SCALARS) as ScalarName[]) {
+for (const scalar of SCALAR_NAMES) {
   const lane = scalarLayout(scalar);
   LAYOUTS.set(scalar, lane);
   for (const width of VECTOR_WIDTHS) LAYOUTS.set(`${scalar}${width}`, vectorLayout(scalar, lane, width));

@@ -6,9 +6,12 @@ const SIGN = 0x8000;
 const INFINITY = 0x7c00;
 const NAN = 0x7e00;
 
-/** Doubles from 2^52 up are whole, so the addition itself rounds to nearest even. */
-function roundToEven(value: number): number {
-  return value + 2 ** 52 - 2 ** 52;
+/** Doubles within 2^51 of this are whole, so adding it rounds to nearest even. */
+const ROUNDER = 1.5 * 2 ** 52;
+
+/** The nearest integer, ties to even, of a value below 2^51 in magnitude. */
+export function roundToEven(value: number): number {
+  return value + ROUNDER - ROUNDER;
 }
 
 /** The bits of the nearest half, ties to even. Rounds once: going through a float would round twice. */

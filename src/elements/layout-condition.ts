@@ -4,7 +4,7 @@ import type { StructType } from './struct.js';
 import type { ScalarName } from './types.js';
 
 /** What `__builtin_classify_type` gives for a struct. */
-const RECORD_TYPE_CLASS = 12;
+export const STRUCT_CLASS = 12;
 
 /** The operators are bitwise because compilers warn of logical ones between constants, some straight to stderr. */
 function combine(conditions: string[], operator: '&' | '|'): string {
@@ -28,7 +28,7 @@ function holdsScalars(member: string, scalar: ScalarName, count: number): string
   const types = [...spellings(scalar, count), ...(isHalf ? spellings('ushort', count) : [])];
   const tests = types.map((type) => `__builtin_types_compatible_p(__typeof__(${member}), ${type})`);
   // Without cl_khr_fp16, a declaration wraps a half's bits in a struct.
-  if (isHalf) tests.push(`__builtin_classify_type(${member}) == ${RECORD_TYPE_CLASS}`);
+  if (isHalf) tests.push(`__builtin_classify_type(${member}) == ${STRUCT_CLASS}`);
   return combine(tests, '|');
 }
 

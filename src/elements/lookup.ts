@@ -1,7 +1,6 @@
 import { describe } from '../errors/describe.js';
-import { findLayout, suggestType } from './builtin.js';
+import { findLayout, SCALAR_NAMES, suggestType } from './builtin.js';
 import { type Layout, typedArrayName } from './layout.js';
-import { SCALARS } from './scalars.js';
 import { StructType } from './struct.js';
 
 /** The layout of an element type. Throws a `TypeError` for any other value. */
@@ -15,8 +14,7 @@ export function layoutOf(type: unknown): Layout {
 }
 
 const LAYOUTS_BY_ARRAY = new Map<string | undefined, Layout>(
-  Object.keys(SCALARS)
-    .filter((scalar) => scalar !== 'half')
+  SCALAR_NAMES.filter((scalar) => scalar !== 'half')
     .map(layoutOf)
     .map((layout) => [layout.Array.name, layout]),
 );

@@ -1,12 +1,11 @@
-import type { DeviceState } from '../device/device-state.js';
-import { Device } from '../device/device.js';
+import { Device, deviceAmong } from '../device/device.js';
 import { check } from '../errors/check.js';
 import { InvalidCommandQueue, InvalidDevice, InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { checkOptions, flag } from '../errors/options.js';
 import { whole } from '../errors/ranges.js';
 import type { Claim } from '../ownership/foreign.js';
-import { registerOwners, resourceOf } from '../ownership/owner.js';
+import { registerOwners } from '../ownership/owner.js';
 import { findResource } from '../ownership/resource.js';
 import { defineQueries, type QueueInfo, queueQueries } from '../queries/index.js';
 import { ask, query } from '../queries/query.js';
@@ -42,13 +41,6 @@ export interface QueueOptions {
 }
 
 const CALL = 'clCreateCommandQueueWithProperties';
-
-/** The state of `device`, which must be one of `among`; by default the first of them. */
-export function deviceAmong(among: readonly DeviceState[], device: Device | undefined, call: string): DeviceState {
-  const state = device === undefined ? among[0]! : resourceOf(device, 'Device', 'device');
-  if (among.includes(state)) return state;
-  throw new InvalidDevice(`${state.toString()} is not among the devices in use here: ${among.join(', ')}.`, call);
-}
 
 function flagsOf({ profiling, outOfOrder, onDevice }: QueueOptions): number {
   const isDefault = onDevice === 'default';

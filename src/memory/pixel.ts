@@ -1,12 +1,7 @@
-import { layoutOf } from '../elements/index.js';
+import { layoutOf, roundToEven } from '../elements/index.js';
 import type { Pixels } from './image-format.js';
 
 const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
-
-function roundToEven(value: number): number {
-  const rounded = Math.round(value);
-  return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
-}
 
 /** Brings a `float4` into the range of a normalized channel, which not every driver's fill does. */
 export function saturate(color: Uint8Array, least: number): void {

@@ -5,7 +5,6 @@ import { ask, query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { binariesOf, fromBinaries } from './binaries.js';
 import { digest, readEntry, writeEntry } from './cache-store.js';
-import { fromSource } from './compiler.js';
 import { askParams } from './params.js';
 import type { KernelRecord, ProgramState, Remembered } from './program-state.js';
 import type { Recipe } from './recipe.js';
@@ -21,7 +20,7 @@ interface Entry extends Remembered {
 }
 
 /** The key of a recipe, or nothing if it must not be cached. */
-function keyOf({ text, options, devices, incomplete }: Recipe): string | undefined {
+export function keyOf({ text, options, devices, incomplete }: Recipe): string | undefined {
   const setting = process.env.CL4TS_CACHE;
   if (setting === '0' || (setting !== '1' && devices.every(({ traits }) => traits.cachesPrograms))) return undefined;
   if (incomplete || /__(DATE|TIME|TIMESTAMP)__/.test(text)) return undefined;
@@ -52,7 +51,8 @@ export function recordOf(program: ProgramState, name: string): KernelRecord | un
   }
 }
 
-function store(key: string, program: ProgramState): void {
+/** Keeps a program under `key`. */
+export function store(key: string, program: ProgramState): void {
   const entry: Entry = {
     binaries: binariesOf(program),
     logs: program.devices.map((device) => program.logFor(device)),
@@ -61,27 +61,11 @@ function store(key: string, program: ProgramState): void {
   writeEntry(key, process.getBuiltinModule('node:v8').serialize(entry));
 }
 
-function* load(context: ContextState, key: string, recipe: Recipe): Steps {
+/** The program kept under `key`. Throws if there is none that works. */
+export function* load(context: ContextState, key: string, recipe: Recipe): Steps {
   const { binaries, logs, kernels } = process.getBuiltinModule('node:v8').deserialize(readEntry(key)) as Entry;
   const program = yield* fromBinaries(context, recipe.devices, binaries, recipe.options);
   program.recipes = [recipe];
   program.remembered = { logs, kernels };
-  return program;
-}
-
-/** Builds an executable, from the program cache if it can. Nothing that goes wrong with the cache fails the build. */
-export function* build(context: ContextState, recipe: Recipe): Steps {
-  const key = keyOf(recipe);
-  try {
-    if (key) return yield* load(context, key, recipe);
-  } catch {
-    // Missing, damaged or refused by the driver: it is built again, and replaced.
-  }
-  const program = yield* fromSource(context, recipe, 'clBuildProgram');
-  try {
-    if (key) store(key, program);
-  } catch {
-    // The folder is full or read-only.
-  }
   return program;
 }

@@ -1,5 +1,5 @@
 import type { DeviceState } from '../device/device-state.js';
-import type { Device } from '../device/device.js';
+import { type Device, deviceAmong } from '../device/device.js';
 import { InvalidArgIndex, KernelArgInfoNotAvailable } from '../errors/generated/codes.js';
 import { type Extent, whole } from '../errors/ranges.js';
 import type { Command } from '../execution/command.js';
@@ -7,7 +7,6 @@ import { ContextMember, contextOf } from '../execution/context-member.js';
 import type { Context } from '../execution/context.js';
 import type { DeviceEvent } from '../execution/event.js';
 import { enqueue, perform, performAsync } from '../execution/forms.js';
-import { deviceAmong } from '../execution/queue.js';
 import { type Async, commandKeys, routeOf } from '../execution/route.js';
 import { registerOwners, wrap } from '../ownership/owner.js';
 import { defineQueries, type KernelInfo, kernelQueries } from '../queries/index.js';

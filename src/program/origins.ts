@@ -9,7 +9,7 @@ import { programBuildQueries } from '../queries/index.js';
 import { query } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { fromBinaries } from './binaries.js';
-import { build } from './cache.js';
+import { build } from './build.js';
 import { normalized } from './c-text.js';
 import { fromSource, handlesOf, link } from './compiler.js';
 import { readSourceFile, type SourceFile } from './includes.js';

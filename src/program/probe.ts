@@ -1,11 +1,19 @@
 // Drivers report a typedef by its name alone, so the library asks the compiler what it stands for, with empty kernels that
 // are added to the program's source and never run: each answer is in the type of a parameter. That costs a build, and so
 // waits for the first argument that needs it.
-import { findLayout, type Layout, layoutCondition, type StructType } from '../elements/index.js';
+import {
+  findLayout,
+  type Layout,
+  layoutCondition,
+  SCALAR_NAMES,
+  STRUCT_CLASS,
+  type StructType,
+} from '../elements/index.js';
 import { CompilerError } from '../errors/cl-error.js';
 import { Unsupported } from '../errors/misuse.js';
+import { build } from './build.js';
 import { codeOf } from './c-text.js';
-import { build, recordOf } from './cache.js';
+import { recordOf } from './cache.js';
 import { fromSource, link } from './compiler.js';
 import type { ProgramState } from './program-state.js';
 import { runSteps } from './steps.js';
@@ -17,8 +25,6 @@ export type ResolvedType =
   | { readonly is: 'unknown' };
 
 const PROBE = 'cl4ts_probe';
-/** What `__builtin_classify_type` gives for a struct. */
-const STRUCT_CLASS = 12;
 
 /** The program again, with `extra` after the source of its part number `index`. */
 function rebuild({ context, recipes, linked, devices }: ProgramState, index: number, extra: string): ProgramState {
@@ -58,8 +64,8 @@ function partsDefining({ recipes, linked }: ProgramState, kernelName: string): n
 
 /** Evaluates constant expressions where the source that names `kernelName` ends. False if they do not compile. */
 function evaluate(program: ProgramState, kernelName: string, expressions: readonly string[]): boolean {
-  // A program may rename a built-in type with a macro.
-  const undefine = ['float', 'double', 'half', 'char', 'short', 'int', 'long']
+  // A program may rename a built-in type with a macro. Unsigned names are left, as a driver's own may be macros.
+  const undefine = SCALAR_NAMES.filter((name) => !name.startsWith('u'))
     .map((name) => `#undef ${name}\n`)
     .join('');
   const extra = `\n\n#line 1 "<probe>"\n${undefine}${expressions.map(probeKernel).join('')}`;
@@ -108,18 +114,7 @@ function valuesOf(
 
 function builtinNames({ devices }: ProgramState): string[] {
   const has = (extension: string): boolean => devices.every((device) => device.offers(extension));
-  const scalars = [
-    'char',
-    'uchar',
-    'short',
-    'ushort',
-    'int',
-    'uint',
-    'long',
-    'ulong',
-    'float',
-    ...(has('cl_khr_fp64') ? ['double'] : []),
-  ];
+  const scalars = SCALAR_NAMES.filter((name) => name !== 'half' && (name !== 'double' || has('cl_khr_fp64')));
   const withVectors = (scalar: string): string[] => ['', 2, 3, 4, 8, 16].map((width) => `${scalar}${width}`);
   return [...scalars.flatMap(withVectors), ...(has('cl_khr_fp16') ? withVectors('half') : ['half']), 'signed char'];
 }

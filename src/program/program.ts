@@ -1,10 +1,9 @@
 import type { DeviceState } from '../device/device-state.js';
-import { Device } from '../device/device.js';
+import { Device, deviceAmong } from '../device/device.js';
 import type { Diagnostic } from '../errors/cl-error.js';
 import { checkOptions } from '../errors/options.js';
 import { ContextMember, contextOf } from '../execution/context-member.js';
 import type { Context } from '../execution/context.js';
-import { deviceAmong } from '../execution/queue.js';
 import type { Async } from '../execution/route.js';
 import { type OwnedList, ownedList } from '../ownership/owned-list.js';
 import { registerOwners } from '../ownership/owner.js';

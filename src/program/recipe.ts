@@ -1,10 +1,9 @@
 import type { DeviceState } from '../device/device-state.js';
-import type { Device } from '../device/device.js';
+import { type Device, deviceAmong } from '../device/device.js';
 import { describe } from '../errors/describe.js';
 import { InvalidBuildOptions, InvalidDevice, InvalidValue } from '../errors/generated/codes.js';
 import { flag, isRecord, list, text, wrongKind } from '../errors/options.js';
 import type { ContextState } from '../execution/context-state.js';
-import { deviceAmong } from '../execution/queue.js';
 import { codeOf } from './c-text.js';
 import { type Flattened, flatten, type SourceFile } from './includes.js';
 
