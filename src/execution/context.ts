@@ -44,6 +44,10 @@ export class Context extends Owner<ContextState> {
 
   /** A new context. You own it. With no driver it throws `PlatformNotFoundKhr`, which says how to install one. */
   static create(options: ContextOptions = {}): Context {
+    if (options instanceof Device || Array.isArray(options))
+      throw new TypeError(
+        'Context.create takes options: write Context.create({ device }), or { devices } for several.',
+      );
     checkOptions(options, ['device', 'devices', 'type', 'profiling', 'properties'], 'Context.create');
     const properties = propertyEntries(options.properties, 'clCreateContext');
     const profiling = flag(options.profiling, 'profiling');

@@ -5,6 +5,8 @@ import { cl } from 'cl4ts/raw';
 import { expect, test, vi } from 'vitest';
 import { output, writing } from '../program/rig.js';
 import { has, needs } from '../support/capabilities.js';
+import { outputOf, runChild } from '../support/child.js';
+import { version12Env } from '../support/layer.js';
 
 const first = () => Device.all()[0]!;
 
@@ -121,4 +123,25 @@ test('the timers advance, or are unsupported', () => {
     return expect(() => device.hostTimer()).toThrow(Unsupported);
   const [before, both, after] = [device.hostTimer(), device.deviceAndHostTimer(), device.hostTimer()];
   expect([0n < before, before <= both.host, both.host <= after, both.device > 0n]).toEqual([true, true, true, true]);
+});
+
+test('a device in the place of the options is shown where it goes', () => {
+  for (const given of [first(), [first()]])
+    expect(() => Context.create(given as never)).toThrow('Context.create({ device })');
+});
+
+test('before OpenCL 2.0 a queue gets its properties through cl_khr_create_command_queue', async (t) => {
+  needs(t, 'layer', 'opencl-2.0', 'default-lane');
+  const script = `
+    import { CommandQueue, Context, DeviceBuffer } from 'cl4ts';
+    using ctx = Context.create();
+    using queue = CommandQueue.create(ctx, { profiling: true });
+    using buffer = DeviceBuffer.create(ctx, 'int', 1);
+    using filled = buffer.enqueueFill(5, { queue });
+    console.log(JSON.stringify([buffer.read({ queue })[0], filled.profile().ended > 0n]));`;
+  const child = await runChild(script, { env: version12Env() });
+  expect(JSON.parse(outputOf(child))).toEqual([5, true]);
+  expect(new Set(child.stderr.match(/clCreateCommandQueue\w*/g))).toEqual(
+    new Set(['clCreateCommandQueueWithPropertiesKHR']),
+  );
 });

@@ -37,6 +37,7 @@ test('broken platforms hide no other, and selection chooses among several', asyn
     console.log(JSON.stringify({
       platforms: Platform.all().map(({ name }) => name),
       names,
+      adapters: ['Quick', 'Roomy'].map((name) => Device.select({ name })).map(({ luid, nodeMask }) => ({ luid, nodeMask })),
       unlistable: attempt(() => Platform.all().find(({ name }) => name === 'Unlistable').devices()),
       quick: [{}, { type: 'gpu' }, { name: 'qUICK' }, { name: /^Q/g }, { index: names.indexOf('Quick GPU') }, { uuid: 'AB020000-0000-0000-0000-000000000000' }].map(chosen),
       roomy: [{ prefer: 'most_memory' }, { extensions: ['cl_made_up_extension'], minMemory: 2 ** 30 }, { uuid: Buffer.from('ab01'.padEnd(32, '0'), 'hex') }].map(chosen),
@@ -53,6 +54,7 @@ test('broken platforms hide no other, and selection chooses among several', asyn
     byVariable: [true, true],
     mixed: expect.stringMatching(/^InvalidDevice.*different platforms/),
   });
+  expect(found.adapters).toEqual([{ luid: 'cd010000000000ef', nodeMask: 4 }, {}]);
   expect(found.none).toMatch(/\d: Roomy GPU: its name does not match Quick; it lacks cl_made_up\n/);
   expect(found.none).toMatch(/\d: Quick GPU: it has 1 MiB of memory, less than 1 GiB; it lacks cl_made_up\n/);
   expect(found.none).toMatch(/Left out[^]*CL_OUT_OF_RESOURCES/);

@@ -45,6 +45,9 @@ static cl_int device_info(cl_device_id device, cl_uint name, size_t size, void *
     case CL_DEVICE_PROFILE: return TEXT("FULL_PROFILE");
     case CL_DEVICE_EXTENSIONS: return TEXT("cl_khr_device_uuid cl_made_up_extension");
     case CL_DEVICE_UUID_KHR: return answer((unsigned char[16]){0xab, device - devices}, 16, size, out, size_out);
+    case CL_DEVICE_LUID_VALID_KHR: return VALUE(cl_bool, device == &devices[2]);
+    case CL_DEVICE_LUID_KHR: return answer((unsigned char[8]){0xcd, 1, [7] = 0xef}, 8, size, out, size_out);
+    case CL_DEVICE_NODE_MASK_KHR: return VALUE(cl_uint, 4);
     case CL_DEVICE_TYPE: return VALUE(cl_ulong, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_MAX_COMPUTE_UNITS: return VALUE(cl_uint, device->units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return VALUE(cl_uint, 1000);

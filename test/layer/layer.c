@@ -33,6 +33,10 @@ EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uin
     install_noop(&table);
     return CL_SUCCESS;
   }
+  if (enabled("CL4TS_LAYER_1_2")) {
+    install_old_version(&table);
+    return CL_SUCCESS;
+  }
   for (int i = 0; i < provider_count; i++) providers[i](&table);
   install_objects(&table);
   install_svm(&table);

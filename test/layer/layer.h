@@ -16,7 +16,7 @@
 
 /* layer.c */
 typedef void Stage(cl_icd_dispatch *table);
-Stage install_guards, install_objects, install_kernels, install_svm, install_noop;
+Stage install_guards, install_objects, install_kernels, install_svm, install_noop, install_old_version;
 void add_provider(Stage *install);
 #define PROVIDER(install) \
   __attribute__((constructor)) static void add_##install(void) { add_provider(install); }

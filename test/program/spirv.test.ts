@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { DeviceBuffer, InvalidArgValue, InvalidSpecId, InvalidValue, Program, Unsupported } from 'cl4ts';
 import { expect, test, type TestContext } from 'vitest';
 import { has, needs } from '../support/capabilities.js';
-import { childJson } from '../support/child.js';
+import { childJson, outputOf, runChild } from '../support/child.js';
+import { version12Env } from '../support/layer.js';
 import { sharedContext } from './rig.js';
 
 const ctx = sharedContext();
@@ -58,6 +59,21 @@ test('a module runs with its own constants, and with those given', async (t) => 
   expect(() => kernel.run(1, out, 2)).toThrow(InvalidArgValue);
   kernel.run(1, out, Int32Array.of(2));
   expect(out.read()[0]).toBe(102);
+});
+
+test('before OpenCL 2.1 a module loads through cl_khr_il_program', async (t) => {
+  needs(t, 'layer', 'cl_khr_il_program');
+  const script = `
+    import { Context, DeviceBuffer, Program } from 'cl4ts';
+    using ctx = Context.create();
+    using program = Program.fromIL(ctx, Buffer.from('${assembled(t).toString('hex')}', 'hex'));
+    using kernel = program.kernel('k', { params: ['global int*', 'int'] });
+    using out = DeviceBuffer.create(ctx, 'int', 1);
+    kernel.run(1, out, -1);
+    console.log(String(out.read()));`;
+  const child = await runChild(script, { env: version12Env() });
+  expect(outputOf(child).trim()).toBe('99');
+  expect(child.stderr).toContain('clCreateProgramWithILKHR(');
 });
 
 test('constants are checked against the module', (t) => {

@@ -65,6 +65,11 @@ export function layerEnv({ noop = false, report = false } = {}): Record<string, 
   return { OPENCL_LAYERS: buildLayer(), CL4TS_LAYER_NOOP: noop ? '1' : '0', CL4TS_LAYER_REPORT: report ? '1' : '0' };
 }
 
+/** The variables that make the devices of a new process report OpenCL 1.2, and that log its calls. Nothing is judged. */
+export function version12Env(): Record<string, string> {
+  return { ...layerEnv(), CL4TS_LAYER_1_2: '1', CL4TS_DEBUG: 'calls' };
+}
+
 /** The report that a process under `layerEnv({ report: true })` printed as it ended. */
 export function exitReport(stderr: string): LayerReport {
   const json = /cl4ts-layer: (.*)/.exec(stderr)?.[1];
