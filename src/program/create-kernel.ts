@@ -1,3 +1,4 @@
+import { findLayout } from '../elements/index.js';
 import { created, status } from '../errors/check.js';
 import { InvalidKernelArgs, InvalidKernelName } from '../errors/generated/codes.js';
 import { list, suggest, text } from '../errors/options.js';
@@ -5,7 +6,7 @@ import { kernelQueries } from '../queries/index.js';
 import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { KernelState, type Signature } from './kernel-state.js';
-import { askParams, type ParamInfo, parseParam } from './params.js';
+import { askParams, declarationOf, type ParamInfo, parseParam, targetOf } from './params.js';
 import type { ProgramState } from './program-state.js';
 
 const CALL = 'clCreateKernel';
@@ -14,6 +15,19 @@ const CALL = 'clCreateKernel';
 function kindOnly(param: ParamInfo): ParamInfo {
   if (param.type.endsWith('_t') || param.access !== 'none') return param;
   return { ...param, type: param.addressSpace === 'private' ? '?' : 'void*' };
+}
+
+/** Whether two accounts of a parameter cannot both be right. A typedef may stand for anything of its address space. */
+function contradicts(a: ParamInfo, b: ParamInfo): boolean {
+  const isBuiltin = (param: ParamInfo): boolean => findLayout(targetOf(param)) !== undefined;
+  // Drivers disagree on the address space of images and pipes.
+  if (
+    [a, b].some(
+      ({ type, access, qualifiers }) => access !== 'none' || qualifiers.has('pipe') || type.startsWith('image'),
+    )
+  )
+    return false;
+  return a.addressSpace !== b.addressSpace || (isBuiltin(a) && isBuiltin(b) && a.type !== b.type);
 }
 
 /** What is known of a native kernel's parameters: from the driver or the cache if possible, and else as `given`. */
@@ -27,9 +41,15 @@ export function signatureOf(
   const count = known?.length ?? ask(handle, kernelQueries.numArgs);
   if (given && given.length !== count)
     throw new InvalidKernelArgs(`params lists ${given.length}, but ${name} has ${count}.`, CALL);
+  const sure = program.fromIL ? known?.map(kindOnly) : known;
+  const wrong = given && sure ? given.findIndex((param, index) => contradicts(param, sure[index]!)) : -1;
+  if (wrong >= 0) {
+    const [ours, theirs] = [given!, known!].map((params) => declarationOf(params[wrong]!));
+    throw new InvalidKernelArgs(`params[${wrong}] is '${ours}', but ${name} declares '${theirs}'.`, CALL);
+  }
   const declared = (program.fromIL ? undefined : known) ?? given;
   if (declared) return { name, params: declared, declared: true };
-  return { name, params: known?.map(kindOnly) ?? Array.from({ length: count }), declared: count === 0 };
+  return { name, params: sure ?? Array.from({ length: count }), declared: count === 0 };
 }
 
 /** A new kernel, with the signature that `describe` gives for its handle. */
