@@ -16,7 +16,7 @@ import { fromArray, intoArray } from './transfer.js';
 /** The typed array that holds pixels of a channel type. */
 export type PixelArray<C extends ChannelType> = HostArray<PixelScalar<C>>;
 
-/** Red, green, blue and alpha, or one number for all: integers for integer formats, and otherwise floats. */
+/** Red, green, blue and alpha, or one number for all: integers for integer formats, and otherwise floats, up to 1 if normalized. */
 export type Color = number | readonly number[];
 
 /** The options of an image's `read`. */

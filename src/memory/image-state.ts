@@ -12,7 +12,7 @@ import { encodeElement } from './element.js';
 import { elementsIn } from './host-array.js';
 import type { Pixels } from './image-format.js';
 import type { Shape } from './image-shape.js';
-import { encodePixel, saturate } from './pixel.js';
+import { checkNormalized, encodePixel } from './pixel.js';
 import type { MappedRegion } from './mapping.js';
 import { type Call, memCounter, type MemoryParts, MemoryState } from './memory-state.js';
 import { sizes } from './rect.js';
@@ -100,7 +100,7 @@ export class ImageState extends MemoryState {
     // Of an integer that does not fit its channel, some drivers keep the low bits and others the nearest value.
     if (type !== 'float4') encodeElement(layoutOf(`${this.pixels.layout.name}4`), color, name);
     const bytes = encodeElement(layoutOf(type), color, name);
-    if (channelType.includes('norm')) saturate(bytes, channelType.startsWith('snorm') ? -1 : 0);
+    if (channelType.includes('norm')) checkNormalized(bytes, channelType, name);
     const { line } = this;
     const pixel = line && encodePixel(this.pixels, bytes, type);
     if (pixel) return line.fill(route, pixel, region.origin[0] * pixel.length, this.bytesIn(region));

@@ -225,7 +225,9 @@ export class DeviceImage<C extends ChannelType = ChannelType> extends ContextMem
   /** @internal */
   protected summary(): object {
     const { type, bounds, axes } = this.resource.shape;
-    return { type, size: bounds.slice(0, axes), channelOrder: this.channelOrder, channelType: this.channelType };
+    const { channelOrder, channelType, flags } = this;
+    const access = (['read_only', 'write_only'] as const).find((limit) => flags.has(limit));
+    return { type, size: bounds.slice(0, axes), channelOrder, channelType, ...(access && { access }) };
   }
 }
 

@@ -1,12 +1,13 @@
 import { layoutOf, roundToEven } from '../elements/index.js';
+import { InvalidValue } from '../errors/generated/codes.js';
 import type { Pixels } from './image-format.js';
 
-const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value));
-
-/** Brings a `float4` into the range of a normalized channel, which not every driver's fill does. */
-export function saturate(color: Uint8Array, least: number): void {
-  const rgba = new Float32Array(color.buffer, color.byteOffset, 4);
-  rgba.set(rgba.map((value) => clamp(value, least, 1)));
+/** Throws unless a `float4` is in the range of a normalized channel. Drivers clamp or wrap one that is not. */
+export function checkNormalized(color: Uint8Array, channelType: string, call: string): void {
+  const least = channelType.startsWith('snorm') ? -1 : 0;
+  const stray = new Float32Array(color.buffer, color.byteOffset, 4).find((value) => !(value >= least && value <= 1));
+  if (stray === undefined) return;
+  throw new InvalidValue(`A color for '${channelType}' has channels from ${least} to 1, but got ${stray}.`, call);
 }
 
 /** The pixel that a kernel's `write_image` would store for a color of `type`, which must be in range. Undefined for packed and sRGB formats. */

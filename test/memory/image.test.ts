@@ -184,6 +184,23 @@ test.for([
   expect([...image.read()]).toEqual([...stored, ...stored]);
 });
 
+test('a color outside the range of a normalized format is refused', () => {
+  using image = DeviceImage.create(rig.ctx, { channelOrder: 'rgba', channelType: 'unorm_int8', width: 1, height: 1 });
+  for (const color of [[255, 128, 0, 255], -0.5, NaN]) expect(() => image.fill(color)).toThrow(/from 0 to 1, but got/);
+});
+
+test('an image with the wrong access is refused, and shows it', () => {
+  const options = {
+    channelOrder: 'rgba',
+    channelType: 'unorm_int8',
+    width: 1,
+    height: 1,
+    access: 'read_only',
+  } as const;
+  using image = DeviceImage.create(rig.ctx, options);
+  expect(() => rig.kernel('paint').run(1, image)).toThrow(/allows write_only, but got .*access: 'read_only'/);
+});
+
 test('a kernel writes pixels, and a canvas array is host data', () => {
   const options = {
     channelOrder: 'rgba',
@@ -196,7 +213,7 @@ test('a kernel writes pixels, and a canvas array is host data', () => {
   rig.kernel('paint').run([2, 1], image);
   expect([...image.read()]).toEqual([0, 0, 51, 255, 255, 0, 51, 255, ...Array(8).fill(9)]);
   expect(inspect(image, { breakLength: Infinity })).toBe(
-    "DeviceImage { type: 'image2d', size: [ 2, 2 ], channelOrder: 'rgba', channelType: 'unorm_int8' }",
+    "DeviceImage { type: 'image2d', size: [ 2, 2 ], channelOrder: 'rgba', channelType: 'unorm_int8', access: 'write_only' }",
   );
 });
 
@@ -235,7 +252,13 @@ test('an image over a buffer shares its bytes, its access and its mappings', () 
 });
 
 test('a fill over a buffer stores what the driver stores in any other image', () => {
-  const colors = { signed: [-128, 127, 3, -1], unsigned: [255, 7, 3, 0], other: [0.2, -1, 1.5, 0.75] };
+  const colors = {
+    signed: [-128, 127, 3, -1],
+    unsigned: [255, 7, 3, 0],
+    unorm: [0.2, 0, 1, 0.75],
+    snorm: [-0.2, -1, 1, -0.75],
+    other: [0.2, -1, 1.5, 0.75],
+  };
   using buffer = DeviceBuffer.create(rig.ctx, 'uchar', 16);
   const plain = new Set(DeviceImage.supportedFormats(rig.ctx).map((format) => inspect(format)));
   const formats = DeviceImage.supportedFormats(rig.ctx, { type: 'image1d_buffer' }).filter((format) =>
@@ -243,7 +266,7 @@ test('a fill over a buffer stores what the driver stores in any other image', ()
   );
   expect(formats).toContainEqual(INTS);
   for (const format of formats) {
-    const kind = /^(un)?signed/.exec(format.channelType)?.[0] ?? 'other';
+    const kind = /^(un)?signed|^[us]norm/.exec(format.channelType)?.[0] ?? 'other';
     using line = DeviceImage.create(rig.ctx, { ...format, width: 1, buffer });
     using reference = DeviceImage.create(rig.ctx, { ...format, width: 1, height: 1 });
     for (const image of [line, reference]) image.fill(colors[kind as keyof typeof colors]);
