@@ -19,7 +19,9 @@ export function suggest(word: string, candidates: Iterable<string>): string {
   let least = Math.max(2, Math.floor(typed.length / 3)) + 1;
   for (const candidate of candidates) {
     const distance = editDistance(typed, candidate.toLowerCase());
-    if (distance < least) [best, least] = [candidate, distance];
+    // Any two short words are few edits apart.
+    if (distance < least && 2 * distance <= Math.max(typed.length, candidate.length))
+      [best, least] = [candidate, distance];
   }
   return best === undefined ? '' : ` Did you mean "${best}"?`;
 }

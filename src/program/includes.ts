@@ -1,6 +1,6 @@
 // The library puts headers into the source itself. Drivers disagree on spaces and quotes in `-I`, take named headers
 // only when compiling, and would hide from the program cache which files were read.
-import { InvalidValue } from '../errors/generated/codes.js';
+import { InvalidBuildOptions, InvalidValue } from '../errors/generated/codes.js';
 import { text } from '../errors/options.js';
 import { normalized, printableName, withoutComments } from './c-text.js';
 import { MAX_SOURCE_LENGTH } from './source-limits.js';
@@ -66,6 +66,32 @@ function findInclude(
   return file === undefined ? undefined : readSourceFile(file);
 }
 
+const CONDITIONS = /^[ \t]*#[ \t]*(?:if|elif|define)\b(?:\\\n|.)*/gm;
+/** It leaves out the definition that portable source gives for compilers without one. */
+const HAS_INCLUDE = /\b__has_include(?<!define\s+\w+)[\s\\]*\([\s\\]*(?:(?:"([^"\n]+)"|<([^>\n]+)>)[\s\\]*\))?/g;
+
+/** The source with 1 for each `__has_include` of a file that is found, and whether some name is a macro. */
+function answerHasInclude(source: string, file: SourceFile, search: SearchPath): [source: string, computed: boolean] {
+  if (!source.includes('__has_include')) return [source, false];
+  let [answered, copied, computed] = ['', 0, false];
+  for (const { 0: directive, index: start } of withoutComments(source).matchAll(CONDITIONS)) {
+    for (const { 0: whole, 1: quoted, 2: angled, index } of directive.matchAll(HAS_INCLUDE)) {
+      const wanted = quoted ?? angled;
+      computed ||= wanted === undefined;
+      if (wanted === undefined || !findInclude(wanted, quoted !== undefined, file, search)) continue;
+      const [from, to] = [start + index, start + index + whole.length];
+      // Continued lines keep the numbers of those that follow.
+      answered += `${source.slice(copied, from)}1 ${'\\\n'.repeat(source.slice(from, to).split('\n').length - 1)} `;
+      copied = to;
+    }
+  }
+  if (computed && search.headers.size > 0) {
+    const detail = `${file.name} gives __has_include a macro, which only the driver can follow, and it cannot see headers.`;
+    throw new InvalidBuildOptions(`${detail} Write the file's name in the __has_include.`, 'clBuildProgram');
+  }
+  return [answered + source.slice(copied), computed];
+}
+
 const DIRECTIVES = /^[ \t]*#[ \t]*(include|if|ifdef|ifndef|elif|else|endif|pragma(?=[ \t]+once\b))\b((?:\\\n|.)*)/gm;
 const depthChange = (directive: string): number => (directive.startsWith('if') ? 1 : directive === 'endif' ? -1 : 0);
 
@@ -104,14 +130,15 @@ export function flatten(main: SourceFile, search: SearchPath): Flattened {
     if (open.filter((other) => other === identity).length >= MOST_OPEN)
       return emit(`#error "${name} includes itself more than ${MOST_OPEN} deep. Give it an include guard."`);
     if (file.text.length > MAX_SOURCE_LENGTH) throw tooLong();
-    const source = normalized(file.text);
-    files.set(name, source);
+    files.set(name, normalized(file.text));
+    const [source, computed] = answerHasInclude(files.get(name)!, file, search);
     const code = /include|once/.test(source) || file !== main ? withoutComments(source) : '';
     const directives = [...code.matchAll(DIRECTIVES)];
     const once = directives.some(([, directive]) => directive === 'pragma');
     const guarded = hasGuard(code, directives);
     if (once || guarded) settled.push(identity);
-    computesIncludes ||= code.includes('__has_include');
+    computesIncludes ||= computed;
+    incomplete ||= code.includes('__has_include');
     open.push(identity);
     const macro = onceMacros.get(identity) ?? `CL4TS_INCLUDED_${onceMacros.size}`;
     onceMacros.set(identity, macro);

@@ -1,5 +1,6 @@
 // Each way of making a program, from the caller's arguments to the steps that make it.
 import { created, status } from '../errors/check.js';
+import { describe } from '../errors/describe.js';
 import { InvalidOperation, InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { checkOptions, flag, list, text } from '../errors/options.js';
@@ -53,7 +54,11 @@ export interface Origin<Input, Options> {
 const PROGRAM_KEYS = ['options', 'devices'];
 
 function sourceFile(source: Source): SourceFile {
-  const parts = typeof source === 'object' && source !== null ? list(source, 'The source') : [source];
+  if (ArrayBuffer.isView(source))
+    throw new TypeError(
+      `The source must be a string, but got ${describe(source)}. Read it as 'utf8', or use Program.buildFile.`,
+    );
+  const parts: readonly unknown[] = Array.isArray(source) ? source : [source];
   const joined =
     parts.length === 1
       ? text(parts[0], 'The source')

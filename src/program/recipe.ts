@@ -58,9 +58,24 @@ export function devicesFor(context: ContextState, { devices }: ProgramOptions, c
   return states;
 }
 
-/** The user's own options. */
+/** The options whose value may be the next word. */
+const TAKES_VALUE =
+  /^-([DUIxs]|include|imacros|isystem|iquote|idirafter|mllvm|Xclang|target|cl-nv-(maxrregcount|opt-level))$/;
+
+/** The user's own options. A compiler takes a stray word for a file to compile, and some then crash. */
 export function optionsOf({ options = [] }: ProgramOptions): string[] {
-  return Array.from(list(options, 'options'), (option) => text(option, 'An entry of options'));
+  const given = Array.from(list(options, 'options'), (option) => text(option, 'An entry of options'));
+  const words = given.join(' ').match(/\S+/g) ?? [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at]!;
+    if (!/^--?[^-]/.test(word)) {
+      const fix = 'Drivers split options at every space: give folders in includeDirs, and macros in defines.';
+      throw new InvalidBuildOptions(`options has the stray word ${describe(word)}. ${fix}`, CALL);
+    }
+    if (TAKES_VALUE.test(word) && ++at === words.length)
+      throw new InvalidBuildOptions(`options ends with ${word}, which needs a value.`, CALL);
+  }
+  return given;
 }
 
 /** The options for building or compiling: the user's, and those that the library and the devices need. */
@@ -110,11 +125,8 @@ function extensionLines(devices: readonly DeviceState[]): string[] {
 function searchOptions(folders: readonly string[]): string[] {
   return folders.map((folder) => {
     if (!/[\s"']/.test(folder)) return `-I ${folder}`;
-    const detail = `The source computes the name of an #include, and drivers cannot search ${describe(folder)}`;
-    throw new InvalidBuildOptions(
-      `${detail}, which has a space or a quote. Write the file's name in the #include.`,
-      CALL,
-    );
+    const detail = `A macro names the file of an #include or __has_include, and drivers cannot search ${describe(folder)}`;
+    throw new InvalidBuildOptions(`${detail}, which has a space or a quote. Write the file's name in its place.`, CALL);
   });
 }
 

@@ -23,6 +23,7 @@ test('a build that succeeds has a status, options, a log and its source', () => 
   expect(program.source).toBe(strings.join('\n'));
   expect(inspect(program)).toBe("Program { kernels: [ 'k' ] }");
   expect(() => program.kernel('K')).toThrow(/no kernel "K". Did you mean "k"/);
+  expect(() => program.kernel('b')).toThrow(/no kernel "b". Its kernels/);
 });
 
 test('a program with no kernel says so', () => {
@@ -89,6 +90,31 @@ test('an include whose name is a macro is found beside the file, or refused by n
   expect(() => build('a space')).toThrow(/a space.*has a space or a quote/);
   using program = build('plain');
   expect(output(program)).toEqual([4]);
+});
+
+test('__has_include sees headers, and files in any folder', () => {
+  const source = `#ifndef __has_include
+    #define __has_include(name) 0
+    #endif
+    #define HAS_B __has_include(<b.h>)
+    #if defined(__has_include) && __has_include( \\
+      "a.h" /* ) */ ) && HAS_B && !__has_include("absent.h")
+    ${writing('__LINE__')}
+    #endif`;
+  const file = join(folderOf({ 'main.cl': source, 'a.h': '' }, 'a space'), 'main.cl');
+  using program = Program.buildFile(ctx(), file, { headers: { 'b.h': '' } });
+  expect(output(program)).toEqual([7]);
+  expect(() => Program.build(ctx(), '#if __has_include(NAME)\n#endif', { headers: { 'b.h': '' } })).toThrow(
+    /gives __has_include a macro/,
+  );
+});
+
+test('a stray word in options is refused, and the value of an option is not', () => {
+  for (const options of [['-I', '/tmp/my dir'], ['-D', 'X=1', 'fast'], ['-DX="a b"'], ['-w\tfast'], ['-'], ['--']])
+    expect(() => Program.build(ctx(), '', { options })).toThrow(/stray word.*includeDirs/);
+  expect(() => Program.compile(ctx(), '', { options: ['-D'] })).toThrow(/-D, which needs a value/);
+  using program = Program.build(ctx(), writing('X + Y'), { options: ['-D', 'X=1', '', '-D Y=2'] });
+  expect(output(program)).toEqual([3]);
 });
 
 test('headers follow the preprocessor: conditions, guards, cycles and templates', () => {
@@ -167,6 +193,7 @@ test('arguments of the wrong kind are refused', () => {
   const build = Program.build.bind(Program) as (...args: unknown[]) => unknown;
   for (const source of [undefined, 5, [5], 'a\0b', Buffer.from('x')])
     expect(() => build(ctx(), source)).toThrow(TypeError);
+  expect(() => build(ctx(), Buffer.from('x'))).toThrow(/must be a string.*'utf8'/);
   for (const options of [
     { define: {} },
     { options: '-w' },
