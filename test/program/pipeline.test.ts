@@ -110,6 +110,7 @@ test.for([0, 1])('a program for device %i of two runs there alone', (index, t) =
   needs(t, 'several-devices');
   using both = Context.create({ devices: Device.all() });
   const [devices, other] = [[both.devices[index]!], both.devices[1 - index]!];
+  const outputThere = (program: Program) => output(program, 1, 'k', undefined, both.queues[index]);
   using built = Program.build(both, SOURCE, { devices });
   expect([built.buildStatus(), built.buildStatus(other), built.binaryType(other), built.buildLog(other)]).toEqual([
     'success',
@@ -117,15 +118,22 @@ test.for([0, 1])('a program for device %i of two runs there alone', (index, t) =
     'none',
     '',
   ]);
-  expect(output(built)).toEqual([7]);
+  expect(outputThere(built)).toEqual([7]);
   using loaded = Program.fromBinaries(both, built.binaries, { devices });
-  expect(output(loaded)).toEqual([7]);
+  expect(outputThere(loaded)).toEqual([7]);
   using object = Program.compile(both, SOURCE, { devices });
   using linked = Program.link(both, [object]);
-  expect(output(linked)).toEqual([7]);
+  expect(outputThere(linked)).toEqual([7]);
   expect(() => Program.link(both, [object], { devices: [other] })).toThrow(/not compiled for/);
   using kernel = built.kernel('k');
   expect(() => kernel.run({ global: 1, queue: both.queues[1 - index] }, null)).toThrow(cl4ts.InvalidProgramExecutable);
+  if (index === 0) return;
+  // The default queue is the first device's, and another would not be ordered with the reads on it.
+  for (const range of [1, { global: 1 }]) expect(() => kernel.run(range, null)).toThrow(cl4ts.InvalidProgramExecutable);
+  expect(() => {
+    using bound = kernel.bind(1, null);
+    bound.run();
+  }).toThrow(cl4ts.InvalidProgramExecutable);
 });
 
 test('a program for two devices has two binaries and two logs', (t) => {

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type CLError, Context, DeviceBuffer, type Program } from 'cl4ts';
+import { type CLError, type CommandQueue, Context, DeviceBuffer, type Program } from 'cl4ts';
 import { afterAll, beforeAll } from 'vitest';
 import { runFolder } from '../support/child.js';
 
@@ -15,11 +15,11 @@ export function shared<T extends Disposable>(create: () => T): () => T {
 export const sharedContext = () => shared(() => Context.create());
 
 /** The `length` integers that a kernel writes to its only argument. */
-export function output(program: Program, length = 1, name = 'k', params?: string[]) {
+export function output(program: Program, length = 1, name = 'k', params?: string[], queue?: CommandQueue) {
   using kernel = program.kernel(name, { params });
   using out = DeviceBuffer.create(program.context, 'int', length);
-  kernel.run(1, out);
-  return [...out.read()];
+  kernel.run({ global: 1, queue }, out);
+  return [...out.read({ queue })];
 }
 
 /** A kernel `k` that writes these expressions. */
