@@ -66,7 +66,7 @@ export { Pipe } from './memory/pipe.js';
 export { BufferPool, type PoolOptions } from './memory/pool.js';
 export type { CopyRectOptions, HostRectOptions, RectOptions } from './memory/rect.js';
 export { Sampler, type SamplerOptions } from './memory/sampler.js';
-export { type ForeignSvmOptions, type Grain, SvmBuffer, type SvmOptions } from './memory/svm.js';
+export { type ForeignSvmOptions, type Grain, type NewSvmOptions, SvmBuffer, type SvmOptions } from './memory/svm.js';
 
 export { BoundKernel } from './program/bound-kernel.js';
 export type { BindOptions } from './program/bound-state.js';

@@ -1,6 +1,6 @@
 export { findLayout, SCALAR_NAMES } from './builtin.js';
 export { roundToEven } from './half.js';
-export { layoutCondition, STRUCT_CLASS } from './layout-condition.js';
+export { fieldCondition, STRUCT_CLASS } from './layout-condition.js';
 export type { Layout } from './layout.js';
 export { layoutOf, layoutOfArray } from './lookup.js';
 export type { FieldType, StructFields, StructInput, StructValue } from './struct-values.js';

@@ -1,6 +1,5 @@
 import { findLayout } from './builtin.js';
-import type { Shape } from './shape.js';
-import type { StructType } from './struct.js';
+import type { Field, Shape } from './shape.js';
 import type { ScalarName } from './types.js';
 
 /** What `__builtin_classify_type` gives for a struct. */
@@ -52,10 +51,9 @@ function memberConditions(typeName: string, path: string, shape: Shape, offset: 
 }
 
 /**
- * An OpenCL C constant expression, true if the program's type `typeName` has the struct's size, and its fields have the
- * same offsets, sizes and scalar types. It does not compile if the type lacks one of the fields.
+ * An OpenCL C constant expression, true if the program's type `typeName` has a field of this name, offset, size and
+ * scalar types. It does not compile if the name is missing.
  */
-export function layoutCondition(struct: StructType, typeName: string): string {
-  const members = struct.fields.flatMap(({ name, shape, offset }) => memberConditions(typeName, name, shape, offset));
-  return combine([`sizeof(${typeName}) == ${struct.byteLength}`, ...members], '&');
+export function fieldCondition({ name, shape, offset }: Field, typeName: string): string {
+  return combine(memberConditions(typeName, name, shape, offset), '&');
 }

@@ -117,6 +117,10 @@ export class ContextState extends Resource implements Scope, Pollable {
     return this.devices.every((device) => device.meets(need));
   }
 
+  override require(need: Requirement, what: string): void {
+    for (const device of this.devices) device.require(need, what);
+  }
+
   enter(): void {
     this.owners++;
   }

@@ -1,4 +1,4 @@
-import { type ElementType, layoutOf } from '../elements/index.js';
+import { type ElementType, type Layout, layoutOf } from '../elements/index.js';
 import { status } from '../errors/check.js';
 import { InvalidPipeSize } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
@@ -10,27 +10,39 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { allocated, makeRoom } from './budget.js';
 import { claimMemory, type ForeignMemory } from './foreign-memory.js';
-import { memCounter, MemoryState } from './memory-state.js';
+import { memCounter, type MemoryParts, MemoryState } from './memory-state.js';
 
 const CALL = 'clCreatePipe';
 
-const FOREIGN_PIPE: ForeignMemory<MemoryState> = {
+/** The state of a pipe. */
+export class PipeState extends MemoryState {
+  /** The type of its packets, which the driver cannot tell of a foreign pipe. */
+  readonly layout: Layout | undefined;
+
+  constructor(parts: MemoryParts, layout?: Layout) {
+    super('Pipe', parts, memCounter);
+    this.layout = layout;
+  }
+}
+
+const FOREIGN_PIPE: ForeignMemory<PipeState> = {
   kind: 'Pipe',
   objectType: 'pipe',
-  study: () => (parts) => new MemoryState('Pipe', parts, memCounter),
+  study: () => (parts) => new PipeState(parts),
 };
 
 export interface Pipe extends MemInfo, PipeInfo {}
 
 /** A first-in, first-out line of packets from one kernel to another. The host cannot read or write it. */
-export class Pipe extends ContextMember<MemoryState> {
+export class Pipe extends ContextMember<PipeState> {
   /** The name of the class. */
   declare readonly kind: 'Pipe';
 
   /** A new, empty pipe with room for `maxPackets` packets of `type`. You own it. */
   static create(ctx: Context, type: ElementType, maxPackets: number): Pipe {
     const context = contextOf(ctx);
-    const packetSize = layoutOf(type).byteLength;
+    const layout = layoutOf(type);
+    const packetSize = layout.byteLength;
     const byteLength = whole(maxPackets, 'maxPackets', CALL, InvalidPipeSize, 1) * packetSize;
     context.require({ version: 200 }, CALL);
     for (const device of context.devices) {
@@ -46,9 +58,7 @@ export class Pipe extends ContextMember<MemoryState> {
     makeRoom(context, byteLength, CALL);
     const pipe = cl.clCreatePipe(context.handle, 0, packetSize, maxPackets, null, status);
     const handle = allocated(context, pipe, byteLength, CALL);
-    return new Pipe(
-      new MemoryState('Pipe', { handle, parent: context, byteLength, flags: CL.MEM_READ_WRITE }, memCounter),
-    );
+    return new Pipe(new PipeState({ handle, parent: context, byteLength, flags: CL.MEM_READ_WRITE }, layout));
   }
 
   /** Wraps a foreign pipe, adding a reference. You own the result. */
@@ -63,7 +73,8 @@ export class Pipe extends ContextMember<MemoryState> {
 
   /** @internal */
   protected summary(): object {
-    return { packetSize: this.packetSize, maxPackets: this.maxPackets };
+    const { layout } = this.resource;
+    return { ...(layout && { type: layout.name }), packetSize: this.packetSize, maxPackets: this.maxPackets };
   }
 }
 

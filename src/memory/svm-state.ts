@@ -1,5 +1,6 @@
 import { Unsupported } from '../errors/misuse.js';
 import type { ContextState } from '../execution/context-state.js';
+import { perform } from '../execution/forms.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { SvmCapability } from '../raw/generated/enums.js';
@@ -10,7 +11,7 @@ import { suspectEveryQueue } from './escape.js';
 import { HostView } from './host-view.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import type { Call } from './memory-state.js';
-import type { Direction, HostEnd } from './transfer.js';
+import { type Direction, fromArray, type HostEnd } from './transfer.js';
 
 /** The state of an SVM allocation, whose handle is its address. The driver counts nothing, and frees without waiting. */
 export class SvmState extends LinearState {
@@ -101,6 +102,14 @@ export function requireSvm(context: ContextState, flags: number): void {
   }
 }
 
+/** Whether the host may write it directly. On a CPU, a command would wait for the threads that run the caller's kernels. */
+function isPlain({ view, context }: SvmState): boolean {
+  if (view) return true;
+  return (
+    context.memoryLimits.onHost && context.devices.every(({ info }) => info.svmCapabilities.has('fine_grain_buffer'))
+  );
+}
+
 /** A new allocation. */
 export function createSvm(context: ContextState, bytes: number, flags: number, zeroed: boolean): SvmState {
   requireSvm(context, flags);
@@ -109,10 +118,18 @@ export function createSvm(context: ContextState, bytes: number, flags: number, z
   if (!address) throw allocationError(context, bytes, CL.MEM_OBJECT_ALLOCATION_FAILURE, CALL);
   const svm = new SvmState(context, address, bytes, flags, true);
   if (!zeroed) return svm;
-  // On a CPU all SVM is plain memory, and a fill would wait for the threads that run the caller's kernels.
-  const plain =
-    context.memoryLimits.onHost && context.devices.every(({ info }) => info.svmCapabilities.has('fine_grain_buffer'));
-  if (svm.view || plain) libc.memset(address, 0, bytes);
+  if (isPlain(svm)) libc.memset(address, 0, bytes);
   else releasingOnError(svm, () => svm.zeroNow());
+  return svm;
+}
+
+/** A new allocation that holds a copy of `data`. */
+export function createSvmFrom(context: ContextState, data: ArrayBufferView, flags: number): SvmState {
+  const { byteLength } = data;
+  const svm = createSvm(context, byteLength, flags, false);
+  releasingOnError(svm, () => {
+    if (isPlain(svm)) libc.memcpy(svm.handle, data, byteLength);
+    else perform(svm.transfer('upload', context.serviceQueue.route, 0, byteLength, fromArray(context, data)));
+  });
   return svm;
 }

@@ -1,4 +1,11 @@
-import { type ElementType, type HostArray, type Layout, layoutOf } from '../elements/index.js';
+import {
+  type ElementOfArray,
+  type ElementType,
+  type HostArray,
+  type Layout,
+  layoutOf,
+  layoutOfArray,
+} from '../elements/index.js';
 import { InvalidOperation, InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { checkOptions, flag, oneOf } from '../errors/options.js';
@@ -9,14 +16,15 @@ import type { Tenure } from '../ownership/owner.js';
 import { CL } from '../raw/generated/constants.js';
 import { type Access, accessFlags } from './access.js';
 import { bytesFor, checkFit } from './element.js';
+import { elementsIn, type HostData } from './host-array.js';
 import { checkViewSize, viewsAllowed } from './host-view.js';
 import { LinearBuffer } from './linear-buffer.js';
-import { createSvm, requireSvm, SvmState } from './svm-state.js';
+import { createSvm, createSvmFrom, requireSvm, SvmState } from './svm-state.js';
 
 /** How SVM is shared: `'coarse'` by commands and mappings, `'fine'` through `data` as well. */
 export type Grain = 'coarse' | 'fine';
 
-/** The options of `SvmBuffer.create`. */
+/** The options of `SvmBuffer.from`. */
 export interface SvmOptions {
   /** By default `'coarse'`, which every device with SVM has. */
   readonly grain?: Grain;
@@ -24,6 +32,10 @@ export interface SvmOptions {
   readonly atomics?: boolean;
   /** What kernels may do; by default `'read_write'`. */
   readonly access?: Access;
+}
+
+/** The options of `SvmBuffer.create`. */
+export interface NewSvmOptions extends SvmOptions {
   /** Skip the zeroing. */
   readonly uninitialized?: boolean;
 }
@@ -45,7 +57,14 @@ function flagsOf({ grain = 'coarse', atomics, access }: SvmOptions): number {
   return accessFlags({ access }) | grainFlag | (atomics ? CL.MEM_SVM_ATOMICS : 0);
 }
 
-function claimSvm(ctx: Context, handle: bigint, layout: Layout, options: ForeignSvmOptions, claim: Claim): SvmState {
+function claimSvm<T extends ElementType>(
+  ctx: Context,
+  handle: bigint,
+  type: T,
+  options: ForeignSvmOptions,
+  claim: Claim,
+): SvmBuffer<T> {
+  const layout = layoutOf(type);
   const context = contextOf(ctx);
   checkOptions(options, ['length', 'grain'], 'SvmBuffer.fromHandle');
   const known = knownResource<SvmState>(handle, 'SvmBuffer', CALL);
@@ -54,13 +73,13 @@ function claimSvm(ctx: Context, handle: bigint, layout: Layout, options: Foreign
     if (claim === 'adopt') throw new InvalidOperation('The library already owns this memory. Use fromHandle.', CALL);
     checkFit(layout, known.byteLength, CALL);
     known.expose();
-    return known.retain();
+    return new SvmBuffer(known.retain(), undefined, layout);
   }
   const flags = flagsOf(options);
   requireSvm(context, flags);
   const svm = new SvmState(context, handle, bytesFor(layout, options.length, CALL), flags, claim === 'adopt');
   svm.expose();
-  return svm;
+  return new SvmBuffer(svm, undefined, layout);
 }
 
 /** Shared virtual memory, whose `handle` is the same address for host and kernels. It is freed only after its commands. */
@@ -76,7 +95,12 @@ export class SvmBuffer<T extends ElementType = ElementType> extends LinearBuffer
   }
 
   /** A new allocation of `length` zeroed elements. You own it. */
-  static create<T extends ElementType>(ctx: Context, type: T, length: number, options: SvmOptions = {}): SvmBuffer<T> {
+  static create<T extends ElementType>(
+    ctx: Context,
+    type: T,
+    length: number,
+    options: NewSvmOptions = {},
+  ): SvmBuffer<T> {
     const context = contextOf(ctx);
     const layout = layoutOf(type);
     checkOptions(options, ['grain', 'atomics', 'access', 'uninitialized'], 'SvmBuffer.create');
@@ -88,6 +112,26 @@ export class SvmBuffer<T extends ElementType = ElementType> extends LinearBuffer
     );
   }
 
+  /** A new allocation holding a copy of `data`, as elements of `type`. You own it. */
+  static from<T extends ElementType>(
+    ctx: Context,
+    data: HostData<T>,
+    options: SvmOptions & { readonly type: T },
+  ): SvmBuffer<T>;
+  /** A new allocation holding a copy of `data`, whose class gives the element type. You own it. */
+  static from<A extends HostArray | Uint8ClampedArray>(
+    ctx: Context,
+    data: A,
+    options?: SvmOptions,
+  ): SvmBuffer<ElementOfArray<A>>;
+  static from(ctx: Context, data: ArrayBufferView, options: SvmOptions & { type?: ElementType } = {}): SvmBuffer {
+    const context = contextOf(ctx);
+    checkOptions(options, ['grain', 'atomics', 'access', 'type'], 'SvmBuffer.from');
+    const layout = options.type === undefined ? layoutOfArray(data) : layoutOf(options.type);
+    elementsIn(data, layout, 'The new SvmBuffer', CALL);
+    return new SvmBuffer(createSvmFrom(context, data, flagsOf(options)), undefined, layout);
+  }
+
   /** Another owner of the allocation at `handle`. One from foreign code needs a `length`, and is never freed. You own it. */
   static fromHandle<T extends ElementType>(
     ctx: Context,
@@ -95,7 +139,7 @@ export class SvmBuffer<T extends ElementType = ElementType> extends LinearBuffer
     type: T,
     options: ForeignSvmOptions = {},
   ): SvmBuffer<T> {
-    return new SvmBuffer(claimSvm(ctx, handle, layoutOf(type), options, 'retain'), undefined, layoutOf(type));
+    return claimSvm(ctx, handle, type, options, 'retain');
   }
 
   /** Takes over, unless it throws, what `clSVMAlloc` returned. It needs a `length`. You own the result. */
@@ -105,7 +149,7 @@ export class SvmBuffer<T extends ElementType = ElementType> extends LinearBuffer
     type: T,
     options: ForeignSvmOptions = {},
   ): SvmBuffer<T> {
-    return new SvmBuffer(claimSvm(ctx, handle, layoutOf(type), options, 'adopt'), undefined, layoutOf(type));
+    return claimSvm(ctx, handle, type, options, 'adopt');
   }
 
   /** How it is shared. */

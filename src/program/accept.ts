@@ -8,7 +8,7 @@ import { Sampler } from '../memory/sampler.js';
 import { TypedMemory } from '../memory/typed-memory.js';
 import { CL } from '../raw/generated/constants.js';
 import { type ParamInfo, targetOf } from './params.js';
-import { builtinLayout, declares, hasFields, type ResolvedType, resolveType } from './probe.js';
+import { builtinLayout, declares, fieldMismatch, type ResolvedType, resolveType } from './probe.js';
 import type { ProgramState } from './program-state.js';
 import { type Accept, Slot } from './slot.js';
 
@@ -27,7 +27,8 @@ const OBJECT_TYPES = /^(void|sampler_t|queue_t|image[123]d\w*_t|\?)$/;
 /** The name in a parameter's type that only a probe can resolve, if it has one. */
 export function aliasIn(param: ParamInfo): string | undefined {
   const name = targetOf(param);
-  return builtinLayout(name) || OBJECT_TYPES.test(name) || param.access !== 'none' ? undefined : name;
+  const isImage = param.access !== 'none' && !param.qualifiers.has('pipe');
+  return builtinLayout(name) || OBJECT_TYPES.test(name) || isImage ? undefined : name;
 }
 
 function resolve({ program, kernelName, param, aliases }: Site): ResolvedType {
@@ -48,9 +49,17 @@ function fits(site: Site, slot: Slot, layout: Layout, noun: string): boolean {
       slot.takes = `${noun} of ${type.layout.scalar} or its vectors`;
       if (layout.key !== type.layout.key) return false;
     } else if (type.is === 'struct') {
-      slot.takes = `${noun} of a struct(...) with the fields of ${targetOf(param!)}, which has ${type.byteLength} bytes`;
-      if (struct?.byteLength !== type.byteLength || hasFields(program, kernelName, targetOf(param!), struct) === false)
+      const target = targetOf(param!);
+      slot.takes = `${noun} of a struct(...) with the fields of ${target}`;
+      if (!struct) return false;
+      const mismatch =
+        struct.byteLength === type.byteLength
+          ? fieldMismatch(program, kernelName, target, struct)
+          : `it has ${struct.byteLength} bytes, and the kernel's has ${type.byteLength}`;
+      if (mismatch) {
+        slot.takes += ` (the struct ${struct.name} given differs: ${mismatch})`;
         return false;
+      }
     }
   }
   slot.approved = layout;
@@ -109,9 +118,9 @@ const otherValue =
       if (value instanceof Sampler) return slot.holdOperand(value.resource);
       return ArrayBuffer.isView(value) && value.byteLength > 0 && holdBytes(slot, value);
     }
+    if (encoded && type.is === 'struct' && !fits(site, slot, encoded, 'the encoded bytes')) return false;
     slot.takes = `the ${type.byteLength} bytes of a ${param!.type}, as a struct's encode() gives them`;
-    if (!ArrayBuffer.isView(value) || value.byteLength !== type.byteLength) return false;
-    return (!encoded || fits(site, slot, encoded, 'the encoded bytes')) && holdBytes(slot, value);
+    return ArrayBuffer.isView(value) && value.byteLength === type.byteLength && holdBytes(slot, value);
   };
 
 const FORBIDDING_FLAGS = {
@@ -134,15 +143,25 @@ function image({ type, access }: ParamInfo): Accept {
   };
 }
 
-const pipe =
-  ({ type }: ParamInfo): Accept =>
-  (slot, value) => {
-    const size = builtinLayout(type)?.byteLength;
-    if (value instanceof Pipe && value.packetSize === (size ?? value.packetSize))
-      return slot.holdOperand(value.resource);
-    slot.takes = `a Pipe of ${type}`;
+function pipe(site: Site): Accept {
+  let packetSize: number | undefined;
+  const sizeOf = (type: ResolvedType): number =>
+    type.is === 'builtin' ? type.layout.byteLength : type.is === 'unknown' ? 0 : type.byteLength;
+  return (slot, value) => {
+    if (value instanceof Pipe) {
+      const state = value.resource;
+      if (state.layout && state.layout === slot.approved) return slot.holdOperand(state);
+      packetSize ??= sizeOf(resolve(site));
+      // Of a foreign pipe, only the size is known.
+      if (packetSize === 0 || packetSize === value.packetSize) {
+        if (!state.layout || fits(site, slot, state.layout, 'a Pipe')) return slot.holdOperand(state);
+        if (resolve(site).is === 'struct') return false;
+      }
+    }
+    slot.takes = `a Pipe of ${site.param!.type}`;
     return false;
   };
+}
 
 const sampler: Accept = (slot, value) => {
   slot.takes = 'a Sampler';
@@ -167,7 +186,7 @@ function acceptFor(site: Site): Accept {
   const { param } = site;
   if (!param) return anything(site);
   const { type, addressSpace, access, qualifiers } = param;
-  if (qualifiers.has('pipe')) return pipe(param);
+  if (qualifiers.has('pipe')) return pipe(site);
   if (access !== 'none' || /^image[123]d\w*_t$/.test(type)) return image(param);
   if (type === 'sampler_t') return sampler;
   if (type === 'queue_t') return deviceQueue;

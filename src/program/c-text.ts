@@ -15,6 +15,11 @@ export function codeOf(source: string): string {
   return source.replace(STRINGS_AND_COMMENTS, ' ');
 }
 
+/** False only if `code` cannot declare a field `name`: no macro pastes names, and an operator follows every use of it. */
+export function mayDeclareField(code: string, name: string): boolean {
+  return new RegExp(`##|\\w\\\\\\n\\w|\\b${name}\\b(?![ \\t]*[-+*/<>=\\]])`).test(code);
+}
+
 /** A file's name as diagnostics give it: with nothing that could end a C string or form a trigraph. */
 export function printableName(name: string): string {
   return name.replaceAll('\\', '/').replace(/["\p{Cc}]|\?(?=\?)/gu, '_');

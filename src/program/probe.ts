@@ -2,9 +2,9 @@
 // are added to the program's source and never run: each answer is in the type of a parameter. That costs a build, and so
 // waits for the first argument that needs it.
 import {
+  fieldCondition,
   findLayout,
   type Layout,
-  layoutCondition,
   SCALAR_NAMES,
   STRUCT_CLASS,
   type StructType,
@@ -12,10 +12,10 @@ import {
 import { CompilerError } from '../errors/cl-error.js';
 import { Unsupported } from '../errors/misuse.js';
 import { build } from './build.js';
-import { codeOf } from './c-text.js';
+import { codeOf, mayDeclareField } from './c-text.js';
 import { recordOf } from './cache.js';
 import { fromSource, link } from './compiler.js';
-import type { ProgramState } from './program-state.js';
+import type { Answer, ProgramState } from './program-state.js';
 import { runSteps } from './steps.js';
 
 /** What a type name stands for: a built-in type, a struct or something else of a known size, or what could not be found. */
@@ -68,14 +68,17 @@ function evaluate(program: ProgramState, kernelName: string, expressions: readon
   const undefine = SCALAR_NAMES.filter((name) => !name.startsWith('u'))
     .map((name) => `#undef ${name}\n`)
     .join('');
-  const extra = `\n\n#line 1 "<probe>"\n${undefine}${expressions.map(probeKernel).join('')}`;
+  const extra = `\n\n${undefine}#line 1 "<probe>"\n${expressions.map(probeKernel).join('')}`;
   for (const index of partsDefining(program, kernelName)) {
     let probe: ProgramState;
     try {
       probe = rebuild(program, index, extra);
     } catch (error) {
-      if (error instanceof CompilerError) continue;
-      throw error;
+      if (!(error instanceof CompilerError)) throw error;
+      // Each expression has a line of its own.
+      const blamed = expressions[Number(/<probe>:(\d+)/.exec(error.log)?.[1]) - 1];
+      if (blamed) program.probed.set(kernelKey(program, kernelName, blamed), null);
+      continue;
     }
     try {
       for (const [at, expression] of expressions.entries())
@@ -99,7 +102,7 @@ function valuesOf(
   kernelName: string,
   expressions: readonly string[],
   others: readonly string[] = [],
-): (number | undefined)[] {
+): Answer[] {
   const keys = expressions.map((expression) => kernelKey(program, kernelName, expression));
   if (!keys.every((key) => program.probed.has(key))) {
     const open = others.filter((other) => !program.probed.has(kernelKey(program, kernelName, other)));
@@ -107,7 +110,7 @@ function valuesOf(
     const found =
       evaluate(program, kernelName, together) ||
       (together.length > expressions.length && evaluate(program, kernelName, expressions));
-    if (!found) for (const key of keys) program.probed.set(key, undefined);
+    if (!found) for (const key of keys) program.probed.set(key, program.probed.get(key));
   }
   return keys.map((key) => program.probed.get(key));
 }
@@ -139,7 +142,7 @@ export function resolveType(
   ];
   const [builtin, byteLength, typeClass] = valuesOf(program, kernelName, questions(type), siblings.flatMap(questions));
   if (builtin) return { is: 'builtin', layout: builtinLayout(names[builtin - 1]!)! };
-  if (byteLength !== undefined) return { is: typeClass === STRUCT_CLASS ? 'struct' : 'other', byteLength };
+  if (typeof byteLength === 'number') return { is: typeClass === STRUCT_CLASS ? 'struct' : 'other', byteLength };
   const { samplerTypedefs } = program.devices[0]!.traits;
   if (!samplerTypedefs && valuesOf(program, kernelName, [`__builtin_types_compatible_p(${type}, sampler_t)`])[0]) {
     const detail = `This driver crashes on a sampler declared as ${type}. Write sampler_t in the parameters of ${kernelName}.`;
@@ -153,13 +156,32 @@ export function declares(program: ProgramState, type: string, struct: StructType
   return type === struct.name && !program.linked && program.recipes[0]?.text.includes(struct.declaration) === true;
 }
 
-/** Whether the program's struct `type` has the fields of `struct`; undefined if their names differ. */
-export function hasFields(
+/** A field of `struct` that the program surely lacks. A probe for it would fail, which some compilers tell stderr. */
+function absentField({ recipes }: ProgramState, struct: StructType): string | undefined {
+  if (recipes.some(({ incomplete }) => incomplete)) return undefined;
+  const code = recipes.map(({ text, options }) => `${codeOf(text)}\n${options}`).join('\n');
+  return struct.fields.find(({ name }) => !mayDeclareField(code, name))?.name;
+}
+
+/** How the fields of `struct` differ from those of the program's struct `type`, if they do. */
+export function fieldMismatch(
   program: ProgramState,
   kernelName: string,
   type: string,
   struct: StructType,
-): boolean | undefined {
-  const [answer] = valuesOf(program, kernelName, [layoutCondition(struct, type)]);
-  return answer === undefined ? undefined : answer !== 0;
+): string | undefined {
+  const absent = absentField(program, struct);
+  if (absent) return `the kernel's has no field ${absent}`;
+  const { fields } = struct;
+  const answers = valuesOf(
+    program,
+    kernelName,
+    fields.map((field) => fieldCondition(field, type)),
+  );
+  const missing = fields[answers.indexOf(null)];
+  if (missing)
+    return `the kernel's has no field ${missing.name}${missing.shape.kind === 'builtin' ? '' : ' with the same members'}`;
+  const unlike = fields[answers.indexOf(0)];
+  if (unlike) return `the kernel's field ${unlike.name} has another type, or is not at byte ${unlike.offset}`;
+  return answers.includes(undefined) ? 'the compiler could not compare their fields' : undefined;
 }

@@ -30,6 +30,9 @@ export interface Remembered {
   readonly kernels: ReadonlyMap<string, KernelRecord>;
 }
 
+/** The value of a constant expression: null if it does not compile, undefined if the compiler did not say. */
+export type Answer = number | null | undefined;
+
 /** The state of a program. */
 export class ProgramState extends Resource {
   readonly context: ContextState;
@@ -45,7 +48,7 @@ export class ProgramState extends Resource {
   builtIn: readonly string[] | undefined = undefined;
   remembered: Remembered | undefined = undefined;
   /** The answers to expressions that were evaluated in the scope of its source. */
-  readonly probed = new Map<string, number | undefined>();
+  readonly probed = new Map<string, Answer>();
 
   constructor(handle: bigint, context: ContextState, devices: readonly DeviceState[]) {
     super('Program', handle, programCounter, context);

@@ -1,8 +1,15 @@
-import { type FieldType, layoutCondition, struct, type StructType } from '../../src/elements/index.js';
+import { fieldCondition, type FieldType, struct, type StructType } from '../../src/elements/index.js';
 import { fieldsOf } from './arbitraries.js';
 
 /** An OpenCL C expression, and the value that the host expects of it. */
 export type Claim = readonly [expression: string, expected: number];
+
+/** True if the program's type has the size and all the fields of `type`. */
+function layoutCondition(type: StructType, name: string): string {
+  return [`(sizeof(${name}) == ${type.byteLength})`, ...type.fields.map((field) => fieldCondition(field, name))].join(
+    ' & ',
+  );
+}
 
 /** The size and offsets of a random struct, and the condition that recognises it. */
 export function layoutClaims(type: StructType): Claim[] {

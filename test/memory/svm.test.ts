@@ -3,6 +3,7 @@ import {
   CommandQueue,
   Context,
   DeviceBuffer,
+  type ElementType,
   InvalidOperation,
   MemCopyOverlap,
   Pipe,
@@ -140,10 +141,51 @@ test('a pipe carries packets from one kernel to another, up to its capacity', (t
   using same = Pipe.fromHandle(rig.ctx, pipe.handle);
   using sent = DeviceBuffer.create(rig.ctx, 'int', 1);
   using got = DeviceBuffer.create(rig.ctx, 'int', 100);
-  expect(inspect(pipe)).toBe('Pipe { packetSize: 4, maxPackets: 8 }');
+  expect(inspect(pipe)).toBe("Pipe { type: 'int', packetSize: 4, maxPackets: 8 }");
   produce.run(1, pipe, sent);
   consume.run(1, same, got);
   pipe.dispose();
   same.dispose();
   expect([sent.read()[0], ...got.read({ length: 9 })]).toEqual([8, ...counting(8, 1), 0]);
+});
+
+test('a pipe must hold the type of its parameter, also through a typedef', (t) => {
+  needs(t, 'pipes');
+  const [Pair, Swapped] = [struct('Pair', { a: 'int', b: 'float' }), struct('Swapped', { b: 'float', a: 'int' })];
+  using program = Program.build(
+    rig.ctx,
+    `typedef int count; ${Pair.declaration} kernel void k(read_only pipe int a, read_only pipe count b, write_only pipe Pair c) {}`,
+  );
+  using kernel = program.kernel('k');
+  using bound = kernel.bind(1);
+  const set = (name: 'a' | 'b' | 'c', type: ElementType) => () => {
+    using pipe = Pipe.create(rig.ctx, type, 4);
+    bound.set(name, pipe);
+  };
+  for (const name of ['a', 'b'] as const) {
+    set(name, 'int')();
+    for (const type of ['float', 'uint', 'int2', 'char4'] as const)
+      expect(set(name, type)).toThrow(/takes a Pipe of (int|count), but/);
+  }
+  set('c', Pair)();
+  expect(set('c', Swapped)).toThrow(/Swapped given differs/);
+});
+
+test('SVM is made from an array, without waiting for queued work', (t) => {
+  needs(t, 'svm');
+  using ctx = Context.create();
+  using gate = UserEvent.create(ctx);
+  using _held = ctx.queue.enqueueMarker({ after: [gate] });
+  using ints = SvmBuffer.from(ctx, counting(4).subarray(1));
+  using pairs = SvmBuffer.from(withLimits(ctx, DISCRETE), counting(4), { type: 'int2' });
+  using empty = SvmBuffer.from(rig.ctx, new Float32Array());
+  gate.complete();
+  expect([ints.type, ints.read(), pairs.length, pairs.read()]).toEqual(['int', counting(3, 1), 2, counting(4)]);
+  expect(empty.length).toBe(0);
+  expect(() => SvmBuffer.from(rig.ctx, counting(3), { type: 'int2' })).toThrow(/takes 2 entries/);
+});
+
+test('without SVM, the error names the device', (t) => {
+  needs(t, 'only-opencl-1.2');
+  expect(() => SvmBuffer.create(rig.ctx, 'int', 1)).toThrow(`the driver of Device "${rig.ctx.device.name}" lacks`);
 });

@@ -1,7 +1,7 @@
 import { DeviceBuffer, InvalidArgValue, localMemory, Program, Sampler, struct } from 'cl4ts';
 import { expect, test } from 'vitest';
 import { needs } from '../support/capabilities.js';
-import { shared, sharedContext } from './rig.js';
+import { shared, sharedContext, writing } from './rig.js';
 
 const ctx = sharedContext();
 const SOURCE: string = `
@@ -91,6 +91,38 @@ test('a struct written by hand takes a struct(...) of the same fields', () => {
     [2, new Uint8Array(5)],
   ];
   expect(check(program(), 'structs', [out(), all, Same.encode(one)], bad)[0]).toBe(13.5);
+});
+
+test('a struct that differs is refused by value and by pointer, with the name of the field', () => {
+  using kernel = program().kernel('structs');
+  const differences = [
+    [{ value: 'float', Tag: 'char' }, 'has no field Tag'],
+    // The source has this name, though not as a field.
+    [{ tag: 'char', scratch: 'float' }, 'has no field scratch'],
+    [{ tag: 'char', value: 'int' }, 'field value has another type, or is not at byte 4'],
+    [{ tag: 'char', value: 'float2' }, "it has 16 bytes, and the kernel's has 8"],
+  ] as const;
+  for (const [fields, reason] of differences) {
+    const Other = struct('Other', fields);
+    using all = DeviceBuffer.create(ctx(), Other, 1);
+    const one = Other.encode(Other.decode(all.read()) as never);
+    const message = new RegExp(`the struct Other given differs: .*${reason}\\)`);
+    expect(() => kernel.run(1, out(), all, new Uint8Array(8))).toThrow(message);
+    expect(() => kernel.run(1, out(), null, one)).toThrow(message);
+  }
+});
+
+test('params given by hand may spell out a typedef, but not contradict the driver', () => {
+  const given =
+    (...params: string[]) =>
+    () =>
+      program().kernel('pointers', { params }).dispose();
+  given('global float*', 'global float*', 'global half*')();
+  expect(given('long', 'global float*', 'global half*')).toThrow(
+    /params\[0\] is 'long', but pointers declares 'global real\* out'/,
+  );
+  using plain = Program.build(ctx(), writing('1'));
+  expect(() => plain.kernel('k', { params: ['global float*'] })).toThrow(/declares 'global int\* out'/);
 });
 
 test('linked parts may each mean another type by one name', () => {

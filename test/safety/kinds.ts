@@ -200,6 +200,7 @@ export const kinds: Record<string, Kind> = {
     wrap: (claim, ctx, handle) => SvmBuffer[claim](ctx, handle, 'uint'),
     make: {
       create: (s) => SvmBuffer.create(s.ctx, 'uint', LENGTH),
+      from: (s) => SvmBuffer.from(s.ctx, s.data()),
       'create, fine': (s) =>
         s.root.svmCapabilities.has('fine_grain_buffer') && SvmBuffer.create(s.ctx, 'uint', LENGTH, { grain: 'fine' }),
     },
