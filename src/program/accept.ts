@@ -118,7 +118,9 @@ const otherValue =
       if (value instanceof Sampler) return slot.holdOperand(value.resource);
       return ArrayBuffer.isView(value) && value.byteLength > 0 && holdBytes(slot, value);
     }
-    if (encoded && type.is === 'struct' && !fits(site, slot, encoded, 'the encoded bytes')) return false;
+    // Only a struct has fields to compare; a union is approved by its size.
+    const comparable = encoded && (type.is === 'struct' || encoded.byteLength === type.byteLength);
+    if (comparable && !fits(site, slot, encoded, 'the encoded bytes')) return false;
     slot.takes = `the ${type.byteLength} bytes of a ${param!.type}, as a struct's encode() gives them`;
     return ArrayBuffer.isView(value) && value.byteLength === type.byteLength && holdBytes(slot, value);
   };
