@@ -1,17 +1,17 @@
 import type { StructType } from './struct.js';
 
-interface ScalarArrays {
-  char: Int8Array;
-  uchar: Uint8Array;
-  short: Int16Array;
-  ushort: Uint16Array;
-  int: Int32Array;
-  uint: Uint32Array;
-  long: BigInt64Array;
-  ulong: BigUint64Array;
-  half: Uint16Array;
-  float: Float32Array;
-  double: Float64Array;
+interface ScalarArrays<B extends ArrayBufferLike = ArrayBufferLike> {
+  char: Int8Array<B>;
+  uchar: Uint8Array<B>;
+  short: Int16Array<B>;
+  ushort: Uint16Array<B>;
+  int: Int32Array<B>;
+  uint: Uint32Array<B>;
+  long: BigInt64Array<B>;
+  ulong: BigUint64Array<B>;
+  half: Uint16Array<B>;
+  float: Float32Array<B>;
+  double: Float64Array<B>;
 }
 
 /** The OpenCL C scalar types that host and device can share. */
@@ -32,7 +32,9 @@ type ScalarsByName = { [S in ScalarName as S | `${S}${VectorWidth}`]: S };
 export type ScalarOf<T> = T extends ElementName ? ScalarsByName[T] : never;
 
 /** The typed array that holds elements of `T` on the host: `half` as `Uint16Array` bits, structs as bytes. */
-export type HostArray<T = ElementType> = T extends ElementName ? ScalarArrays[ScalarsByName[T]] : Uint8Array;
+export type HostArray<T = ElementType, B extends ArrayBufferLike = ArrayBufferLike> = T extends ElementName
+  ? ScalarArrays<B>[ScalarsByName[T]]
+  : Uint8Array<B>;
 
 /** The constructor of any host array. */
 export interface HostArrayConstructor {
@@ -73,5 +75,5 @@ export type ElementValue<T = ElementType> = T extends ScalarName
  * buffer that may hold floats passes for a buffer of floats, and one that cannot does not.
  */
 export interface ElementCheck<T> {
-  holds(scalar: ScalarOf<T> | (T extends ElementName ? never : 'struct')): void;
+  holds(scalar: T extends ElementName ? ScalarsByName[T] : 'struct'): void;
 }

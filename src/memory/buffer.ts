@@ -34,9 +34,12 @@ export interface NewBufferOptions extends BufferOptions {
 }
 
 /** The options of `readRect`. */
-export interface ReadRectOptions<T extends ElementType> extends HostRectOptions {
+export interface ReadRectOptions<
+  T extends ElementType,
+  B extends ArrayBufferLike = ArrayBufferLike,
+> extends HostRectOptions {
   /** The array to fill and return; by default a new one that holds just the box. */
-  readonly into?: HostArray<T>;
+  readonly into?: HostArray<T, B>;
 }
 
 const CREATE_KEYS = ['access', 'hostAccess', 'pinned', 'uninitialized'];
@@ -149,12 +152,14 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends LinearBuf
   }
 
   /** A box of the buffer's grid. The array is yours. */
-  readRect(options: ReadRectOptions<T>): HostArray<T> {
+  readRect<B extends ArrayBufferLike = ArrayBuffer>(options: ReadRectOptions<T, B>): HostArray<T, B> {
     return perform(this.#readRect(options));
   }
 
   /** As `readRect`, without blocking. If it rejects, `into` is untouched. */
-  readRectAsync(options: Async<ReadRectOptions<T>>): Promise<HostArray<T>> {
+  readRectAsync<B extends ArrayBufferLike = ArrayBuffer>(
+    options: Async<ReadRectOptions<T, B>>,
+  ): Promise<HostArray<T, B>> {
     return performAsync(() => this.#readRect(options));
   }
 
@@ -178,7 +183,7 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends LinearBuf
     return enqueue(this.#copyRect(target, options));
   }
 
-  #readRect(options: ReadRectOptions<T>): Command<HostArray<T>> {
+  #readRect<B extends ArrayBufferLike>(options: ReadRectOptions<T, B>): Command<HostArray<T, B>> {
     checkOptions(options, READ_RECT_KEYS, 'readRect');
     const call = 'clEnqueueReadBufferRect';
     const { layout } = this;

@@ -14,15 +14,21 @@ import { type MapAccess, mapCommand, type Mapping, type MapRequest } from './map
 import { fromArray, intoArray } from './transfer.js';
 
 /** The typed array that holds pixels of a channel type. */
-export type PixelArray<C extends ChannelType> = HostArray<PixelScalar<C>>;
+export type PixelArray<C extends ChannelType, B extends ArrayBufferLike = ArrayBufferLike> = HostArray<
+  PixelScalar<C>,
+  B
+>;
 
 /** Red, green, blue and alpha, or one number for all: integers for integer formats, and otherwise floats, up to 1 if normalized. */
 export type Color = number | readonly number[];
 
 /** The options of an image's `read`. */
-export interface ImageReadOptions<C extends ChannelType> extends RegionOptions {
+export interface ImageReadOptions<
+  C extends ChannelType,
+  B extends ArrayBufferLike = ArrayBufferLike,
+> extends RegionOptions {
   /** The array to fill and return, which must hold just the region; by default a new one. */
-  readonly into?: PixelArray<C>;
+  readonly into?: PixelArray<C, B>;
 }
 
 /** The options of an image's `copyTo`. */
@@ -54,15 +60,15 @@ export function writeImage(image: ImageState, pixels: ArrayBufferView, options: 
   return image.transfer('upload', route, image.region(options, 'clEnqueueWriteImage'), pixels, fromArray);
 }
 
-export function readImage<C extends ChannelType>(
+export function readImage<C extends ChannelType, B extends ArrayBufferLike>(
   image: ImageState,
-  options: ImageReadOptions<C> | undefined,
-): Command<PixelArray<C>> {
+  options: ImageReadOptions<C, B> | undefined,
+): Command<PixelArray<C, B>> {
   const route = routeOf(image.context, options, READ_KEYS, 'read');
   const region = image.region(options, 'clEnqueueReadImage');
   const { layout, lanes } = image.pixels;
   const array = options?.into === undefined ? new layout.Array(volume(region.size) * lanes) : options.into;
-  return image.transfer('download', route, region, array as PixelArray<C>, intoArray);
+  return image.transfer('download', route, region, array as PixelArray<C, B>, intoArray);
 }
 
 export function readImageInto(

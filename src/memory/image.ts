@@ -138,13 +138,15 @@ export class DeviceImage<C extends ChannelType = ChannelType> extends ContextMem
   }
 
   /** The pixels of the image or of a region. The array is yours. */
-  read(options?: ImageReadOptions<C>): PixelArray<C> {
-    return perform(readImage<C>(this.resource, options));
+  read<B extends ArrayBufferLike = ArrayBuffer>(options?: ImageReadOptions<C, B>): PixelArray<C, B> {
+    return perform(readImage<C, B>(this.resource, options));
   }
 
   /** As `read`, without blocking. If it rejects, `into` is untouched. */
-  readAsync(options?: Async<ImageReadOptions<C>>): Promise<PixelArray<C>> {
-    return performAsync(() => readImage<C>(this.resource, options));
+  readAsync<B extends ArrayBufferLike = ArrayBuffer>(
+    options?: Async<ImageReadOptions<C, B>>,
+  ): Promise<PixelArray<C, B>> {
+    return performAsync(() => readImage<C, B>(this.resource, options));
   }
 
   /** As `read`, without waiting. `into` is filled by the time a wait that covers the read returns. You own the event. */

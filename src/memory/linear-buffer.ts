@@ -28,9 +28,9 @@ export interface RangeOptions extends TransferOptions {
 }
 
 /** The options of `read`. */
-export interface ReadOptions<T extends ElementType> extends RangeOptions {
+export interface ReadOptions<T extends ElementType, B extends ArrayBufferLike = ArrayBufferLike> extends RangeOptions {
   /** The array to fill and return, whose length is that of the read; by default a new one. */
-  readonly into?: HostArray<T>;
+  readonly into?: HostArray<T, B>;
 }
 
 /** The options of `copyTo`. */
@@ -74,13 +74,13 @@ export abstract class LinearBuffer<T extends ElementType, R extends LinearState>
   }
 
   /** The buffer's elements, once the commands before the read have ended. The array is yours. */
-  read(options?: ReadOptions<T>): HostArray<T> {
-    return perform(this.#read(options?.into, options, READ_KEYS));
+  read<B extends ArrayBufferLike = ArrayBuffer>(options?: ReadOptions<T, B>): HostArray<T, B> {
+    return perform(this.#read<B>(options?.into, options, READ_KEYS));
   }
 
   /** As `read`, without blocking. If it rejects, `into` is untouched. */
-  readAsync(options?: Async<ReadOptions<T>>): Promise<HostArray<T>> {
-    return performAsync(() => this.#read(options?.into, options, READ_KEYS));
+  readAsync<B extends ArrayBufferLike = ArrayBuffer>(options?: Async<ReadOptions<T, B>>): Promise<HostArray<T, B>> {
+    return performAsync(() => this.#read<B>(options?.into, options, READ_KEYS));
   }
 
   /** As `read`, without waiting. `into` is filled by the time a wait that covers the read returns. You own the event. */
@@ -169,7 +169,11 @@ export abstract class LinearBuffer<T extends ElementType, R extends LinearState>
     return memory.transfer('upload', route, offset, size, fromArray(memory.context, data));
   }
 
-  #read(into: unknown, options: RangeOptions | undefined, keys: readonly string[]): Command<HostArray<T>> {
+  #read<B extends ArrayBufferLike>(
+    into: unknown,
+    options: RangeOptions | undefined,
+    keys: readonly string[],
+  ): Command<HostArray<T, B>> {
     const call = 'clEnqueueReadBuffer';
     const { resource: memory, layout } = this;
     const route = routeOf(memory.context, options, keys, 'read');
@@ -178,7 +182,7 @@ export abstract class LinearBuffer<T extends ElementType, R extends LinearState>
       throw new InvalidValue(`length is ${options.length}, but into holds ${length} elements. Pass a subarray.`, call);
     }
     const [offset, size] = this.#bytes(options?.offset, length, call);
-    const array = (into ?? new layout.Array(size / layout.Array.BYTES_PER_ELEMENT)) as HostArray<T>;
+    const array = (into ?? new layout.Array(size / layout.Array.BYTES_PER_ELEMENT)) as HostArray<T, B>;
     return memory.transfer('download', route, offset, size, intoArray(memory.context, array));
   }
 

@@ -6,7 +6,7 @@ import { wrap } from '../ownership/owner.js';
 import type { BindOptions, BoundState } from './bound-state.js';
 import type { Kernel } from './kernel.js';
 import type { LaunchRange } from './range.js';
-import type { ArgumentFor, ParamKey, Signature } from './signature/index.js';
+import type { ArgumentFor, KernelArgument, NotLiteral, ParamKey, Signature } from './signature/index.js';
 
 /** A kernel with its range and arguments, which it retains. Several may share one kernel. Made by `kernel.bind`. */
 export class BoundKernel<P extends Signature = Signature> extends ContextMember<BoundState> {
@@ -15,8 +15,11 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
     return wrap(this.resource.kernel, this);
   }
 
+  /** Replaces one argument, by a name or index that is not known until run time. Returns this same owner. */
+  set<Key extends string | number>(parameter: Key & NotLiteral<`${Key}`>, value: KernelArgument): this;
   /** Replaces one argument, by its parameter's name or index. An array is copied. Returns this same owner. */
-  set<Key extends ParamKey<P>>(parameter: Key, value: ArgumentFor<P, Key>): this {
+  set<Key extends ParamKey<P>>(parameter: Key, value: ArgumentFor<P, Key>): this;
+  set(parameter: string | number, value: unknown): this {
     this.#state.set(parameter, value);
     return this;
   }

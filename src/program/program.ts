@@ -19,7 +19,15 @@ import * as origins from './origins.js';
 import type { ILOptions, LinkOptions, Origin, Source } from './origins.js';
 import type { ProgramState } from './program-state.js';
 import type { BuildOptions, ProgramOptions } from './recipe.js';
-import type { InferKernels, KernelName, KernelSignatures, ParamsOf } from './signature/index.js';
+import type {
+  InferKernels,
+  KernelName,
+  KernelSignatures,
+  NotGeneric,
+  NotLiteral,
+  ParamsOf,
+  Signature,
+} from './signature/index.js';
 import { runSteps, runStepsAsync } from './steps.js';
 
 /** The options of `program.kernel`. */
@@ -60,19 +68,27 @@ export interface Program<K extends KernelSignatures = KernelSignatures> extends 
 export class Program<K extends KernelSignatures = KernelSignatures> extends ContextMember<ProgramState> {
   /** Builds an executable from source. You own it. */
   static build<const S extends Source, const O extends BuildOptions = {}>(
+    this: NotGeneric<InferKernels<S, O>>,
     ctx: Context,
     source: S,
     options?: O,
-  ): Program<InferKernels<S, O>> {
+  ): Program<InferKernels<S, O>>;
+  /** Builds an executable from source that depends on a type parameter, so that nothing is inferred. You own it. */
+  static build(ctx: Context, source: Source, options?: BuildOptions): Program;
+  static build(ctx: Context, source: Source, options?: BuildOptions): Program {
     return make(origins.BUILD, ctx, source, options);
   }
 
   /** As `build`, with the compiler on another thread. You own the program. */
   static buildAsync<const S extends Source, const O extends Async<BuildOptions> = {}>(
+    this: NotGeneric<InferKernels<S, O>>,
     ctx: Context,
     source: S,
     options?: O,
-  ): Promise<Program<InferKernels<S, O>>> {
+  ): Promise<Program<InferKernels<S, O>>>;
+  /** As `build`, with the compiler on another thread. You own the program. */
+  static buildAsync(ctx: Context, source: Source, options?: Async<BuildOptions>): Promise<Program>;
+  static buildAsync(ctx: Context, source: Source, options?: Async<BuildOptions>): Promise<Program> {
     return makeAsync(origins.BUILD, ctx, source, options);
   }
 
@@ -193,8 +209,11 @@ export class Program<K extends KernelSignatures = KernelSignatures> extends Cont
     return this.binaries.map(({ length }) => length);
   }
 
+  /** One of its kernels, by a name that is not known until run time. You own it, and it keeps the program alive. */
+  kernel<Name extends string>(name: Name & NotLiteral<Name>, options?: KernelOptions): Kernel;
   /** One of its kernels. You own it, and it keeps the program alive. */
-  kernel<Name extends KernelName<K>>(name: Name, options: KernelOptions = {}): Kernel<ParamsOf<K, Name>> {
+  kernel<Name extends KernelName<K>>(name: Name, options?: KernelOptions): Kernel<ParamsOf<K, Name>>;
+  kernel<P extends Signature>(name: string, options: KernelOptions = {}): Kernel<P> {
     checkOptions(options, ['params'], 'program.kernel');
     return new Kernel(createKernel(this.resource, name, options.params));
   }

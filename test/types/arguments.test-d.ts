@@ -139,3 +139,37 @@ export const buffers: DeviceBuffer[] = [floats, vectors, points, either];
 export const named: Kernel<['global float* x', 'float a']> = scale;
 // @ts-expect-error another signature
 export const misnamed: Kernel<['global int* x', 'float a']> = scale;
+
+// Names that are not known until run time.
+program.kernel(source).run(1, ints);
+program.kernel(`step${source.length}`).run(1);
+step.set(source, 2).set(source.length, ints);
+
+// Source or options that depend on a type parameter.
+export async function generic<T extends 'float' | 'int'>(type: T, buffer: DeviceBuffer<T>): Promise<void> {
+  Program.build(ctx, `kernel void a(global ${type}* x) {}`).kernel('a').run(1, buffer);
+  (await Program.buildAsync(ctx, `kernel void a(global ${type}* x) {}`)).kernel('a').bind(1).set('x', buffer);
+  Program.build(ctx, 'kernel void a(global T* x) {}', { defines: { T: type } })
+    .kernel('a')
+    .run(1, buffer);
+  buffer.write(buffer.read());
+  // @ts-expect-error a literal is still read here
+  Program.build(ctx, 'kernel void a() {}').kernel('b');
+}
+
+// A new array has a plain ArrayBuffer, as web APIs demand, and `into` keeps its own.
+declare const inShared: Float32Array<SharedArrayBuffer>;
+const fresh = [floats.read(), await shared.readAsync(), points.readRect({ size: 1 }), image.read()];
+export const views: ArrayBufferView<ArrayBuffer>[] = fresh;
+const filled = floats.read({ into: inShared });
+export const sharedMemory: SharedArrayBuffer = filled.buffer;
+
+// A type parameter passes if all that it may be does.
+export function constrained<F extends 'float' | 'float4', I extends 'int'>(
+  good: DeviceBuffer<F>,
+  bad: DeviceBuffer<I>,
+): void {
+  scale.run(1, good, 2);
+  // @ts-expect-error another scalar
+  scale.run(1, bad, 2);
+}

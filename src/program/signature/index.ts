@@ -15,3 +15,4 @@ export type {
   Signature,
 } from './arguments.js';
 export type { InferKernels } from './infer.js';
+export type { NotGeneric, NotLiteral } from './overloads.js';
