@@ -10,7 +10,9 @@ const STACK_BYTES = 16 * 1024 * 1024;
  */
 function privateInstance(): typeof shared {
   const modules = createRequire(process.execPath).cache;
-  const addonPath = Object.keys(modules).find((path) => path.endsWith('.node') && modules[path]?.exports === shared);
+  // By a member, as a loader that turns modules into CommonJS hands us a copy of the exports.
+  const isKoffi = (path: string): boolean => path.endsWith('.node') && modules[path]?.exports?.sizeof === shared.sizeof;
+  const addonPath = Object.keys(modules).find(isKoffi);
   if (addonPath === undefined)
     throw new Error('cl4ts cannot find the koffi addon. In a bundle, mark koffi as external.');
   const addon = { exports: {} as typeof shared };
@@ -25,12 +27,15 @@ export const koffi: typeof shared = privateInstance();
 /** A shared library that koffi has opened. */
 export type Library = ReturnType<typeof koffi.load>;
 
-/** Bun crashes when it garbage-collects a library. */
-const libraries: Library[] = [];
+const keptObjects: unknown[] = [];
+
+/** Keeps a library or a type from being garbage-collected, at which Bun crashes. */
+export function kept<T>(object: T): T {
+  keptObjects.push(object);
+  return object;
+}
 
 /** Opens a shared library for good; `null` is the process itself. */
 export function openLibrary(path: string | null): Library {
-  const library = koffi.load(path);
-  libraries.push(library);
-  return library;
+  return kept(koffi.load(path));
 }

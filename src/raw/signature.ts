@@ -1,4 +1,4 @@
-import { koffi } from './koffi.js';
+import { kept, koffi } from './koffi.js';
 import type { TypeCode } from './types.js';
 
 /** `CL_API_CALL` and `CL_CALLBACK`, which differ from C's default only on 32-bit Windows. */
@@ -25,5 +25,5 @@ export function expand(signature: string, pointerType = nativeTypes.p): [result:
 
 /** The koffi function type of a generated signature. */
 export function functionType(signature: string): ReturnType<typeof koffi.proto> {
-  return koffi.proto(convention, null, ...expand(signature));
+  return kept(koffi.proto(convention, null, ...expand(signature)));
 }

@@ -1,4 +1,4 @@
-import { koffi } from './koffi.js';
+import { kept, koffi } from './koffi.js';
 import { nativeTypes } from './signature.js';
 import type { TypeCode } from './types.js';
 
@@ -12,11 +12,11 @@ type NativeType = ReturnType<typeof koffi.struct>;
 function nativeStruct(fields: Fields): NativeType {
   const members = Object.entries(fields).map(([name, type]) => {
     if (typeof type === 'object') return [name, nativeStruct(type)];
-    if (typeof type === 'number') return [name, koffi.array('char', type, 'String')];
+    if (typeof type === 'number') return [name, kept(koffi.array('char', type, 'String'))];
     // OpenCL aligns its 64-bit integers to 8 bytes, even where C would not.
     return [name, type === 'l' ? [8, nativeTypes.l] : nativeTypes[type]];
   });
-  return koffi.struct(Object.fromEntries(members));
+  return kept(koffi.struct(Object.fromEntries(members)));
 }
 
 /** The layout of a C struct in this process, and its conversion to and from bytes. */

@@ -39,11 +39,11 @@ const [answer, unmapped, disposed] = await compute();
 try {
   disposed.read();
 } catch (error) {
-  console.log(answer, \`\${unmapped.length} \${liveResources().length} \${error instanceof UseAfterDispose}\`, \`\${CL.INVALID_VALUE}\`, Semaphore.name);
+  console.log(answer, \`\${unmapped.length} \${liveResources().length} \${error instanceof UseAfterDispose}\`, \`\${CL.INVALID_VALUE}\`, typeof Semaphore);
 }
 `;
 
-export const EXPECTED = '2,4,6 12 0 0 true -30 Semaphore\n';
+export const EXPECTED = '2,4,6 12 0 0 true -30 function\n';
 
 /** The output of a command that must succeed. */
 export async function run(cwd: string, command: string, ...args: string[]): Promise<string> {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -56,6 +56,14 @@ describe.concurrent('the installed tarball', () => {
     writeFileSync(join(project, 'required.cts'), COMMONJS);
     await tsc(project, 'typescript', ...NODE_TYPES, 'required.cts');
     expect(await node('required.cjs')).toBe('4,5 function\ntrue\n');
+  });
+
+  test('runs under tsx as CommonJS, as in a project from `npm init`', async (t) => {
+    needs(t, 'default-lane');
+    mkdirSync(join(project, 'plain'));
+    writeFileSync(join(project, 'plain/package.json'), '{ "type": "commonjs" }');
+    writeFileSync(join(project, 'plain/main.ts'), COMMONJS);
+    expect(await tool('tsx', 'plain/main.ts')).toMatch(/^4,5 function\n/);
   });
 
   test('runs with native `using`', async (t) => {
