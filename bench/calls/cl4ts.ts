@@ -280,12 +280,24 @@ const CASES: Record<string, (size: number) => Loop> = {
   },
 };
 
+function disposeOwned(): void {
+  for (const owner of owned.reverse()) owner[Symbol.dispose]();
+  owned = [];
+}
+
+// V8 specialises code to the few classes that it has seen. A real program uses many, so a case must not have it alone.
+const MIX = ['launch_event', 'launch_bound', 'launch_values', 'launch_image', 'launch_3d', 'launch_after', 'fill'];
+for (const name of [...MIX, 'create', 'pool', 'sub_buffer', 'retain', 'user_event', 'kernel']) {
+  await CASES[name]!(1024)(200);
+  ctx.queue.finish();
+  disposeOwned();
+}
+
 let current: { key: string; loop: Loop } | undefined;
 for await (const line of createInterface({ input: process.stdin })) {
   const [name, size, iterations] = line.split(' ') as [string, string, string];
   if (current?.key !== `${name} ${size}`) {
-    for (const owner of owned.reverse()) owner[Symbol.dispose]();
-    owned = [];
+    disposeOwned();
     current = { key: `${name} ${size}`, loop: CASES[name]!(Number(size)) };
   }
   const start = process.hrtime.bigint();

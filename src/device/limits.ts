@@ -3,6 +3,7 @@ import type { DeviceState } from './device-state.js';
 /** What a set of devices allows of the memory that they share, in bytes. */
 export interface MemoryLimits {
   readonly maxAllocation: number;
+  readonly memoryBytes: number;
   /** The most that may be allocated in all; infinite where the driver is left to judge. */
   readonly capacity: number;
   readonly subBufferAlignment: number;
@@ -21,9 +22,11 @@ export function memoryLimitsOf(devices: readonly DeviceState[]): MemoryLimits {
   const onHost = devices.every(({ facts }) => facts.type === 'cpu');
   // A CPU driver grants any request, and the system then kills the process that uses it.
   const bounded = onHost || (devices.length > 1 && devices.some(({ traits }) => traits.replicatesMemory));
+  const memoryBytes = least(({ traits }) => traits.memoryBytes);
   return {
+    memoryBytes,
     maxAllocation: least(({ traits }) => Math.min(traits.maxAllocation, traits.memoryBytes)),
-    capacity: bounded ? least(({ traits }) => traits.memoryBytes) : Infinity,
+    capacity: bounded ? memoryBytes : Infinity,
     subBufferAlignment: Math.max(...devices.map(({ info }) => info.memBaseAddrAlign / 8)),
     fillLimit: least(({ traits }) => traits.fillLimit),
     largeBuffer: least(({ facts }) => facts.maxMemAllocSize),

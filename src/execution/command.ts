@@ -2,6 +2,7 @@ import type { Subject } from '../errors/check.js';
 import { cl } from '../raw/commands.js';
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
+import type { Usage } from './usage.js';
 
 /** Where a command goes, and what it waits for. */
 export interface Route {
@@ -40,6 +41,14 @@ export interface HostSide<T> {
   result?(): T;
 }
 
+/** Memory that a command works on, if any. */
+export interface Touch {
+  readonly operand: { readonly usage: Usage } | undefined;
+  readonly writes: boolean;
+}
+
+const NO_TOUCHES: readonly Touch[] = [];
+
 /** One command, described once; `forms.ts` derives its plain, promise and event forms. */
 export class Command<T = void> {
   readonly call: string;
@@ -51,6 +60,7 @@ export class Command<T = void> {
   readonly host: HostSide<T> | undefined;
   /** Bytes moved, or work-items launched, for traces. */
   size = 0;
+  touches = NO_TOUCHES;
   /** Commands to enqueue first. Each waits for the one before it, and this waits for the last. */
   before: readonly Command<unknown>[] | undefined = undefined;
   /** Whether, in an out-of-order queue, it waits for all earlier commands, and whether all later ones wait for it. */
@@ -70,6 +80,15 @@ export class Command<T = void> {
   sized(size: number): this {
     this.size = size;
     if (size === 0) this.issue = undefined;
+    return this;
+  }
+
+  /** Notes the memory that it works on, as its role says, and any that it only reads. */
+  touching(operand: Touch['operand'], source?: Touch['operand']): this {
+    this.touches = [
+      { operand, writes: this.role === 'device' || this.role === 'upload' },
+      { operand: source, writes: false },
+    ];
     return this;
   }
 }

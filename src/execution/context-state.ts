@@ -27,8 +27,6 @@ export const contextCounter: Counter = {
 /** How many events a call of `tidy` may ask the driver about, on average. */
 const POLLS_PER_TIDY = 16;
 
-const isLost = (device: DeviceState): boolean => device.lost;
-
 /** Told of each command of a context. */
 export interface Observer {
   /** Called before the command is enqueued. Throwing refuses it. */
@@ -56,6 +54,8 @@ export class ContextState extends Resource implements Scope, Pollable {
   sequence = 0;
   /** How many gates, failed commands and observers there are. While there is any, every command keeps an event. */
   caution = 0;
+  /** Whether commands are noted in the `Usage` of their memory, which only gates and shared memory need. */
+  tracksUse = false;
   /** The commands that stand behind a gate, oldest first. */
   readonly blockedCommands = new Set<EventState>();
   /** How many reads have yet to be copied to their arrays. */
@@ -64,6 +64,7 @@ export class ContextState extends Resource implements Scope, Pollable {
   compiling = 0;
   allocatedBytes = 0;
   private readonly queueFlags: number;
+  private readonly mayBeLost: boolean;
   private defaults: QueueState[] = [];
   private defaultRoute: Route | undefined = undefined;
   private service: QueueState | undefined = undefined;
@@ -81,9 +82,10 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   constructor(handle: bigint, devices: readonly DeviceState[], profiling: boolean) {
     super('Context', handle, contextCounter, undefined);
-    this.scope = this;
+    this.counts.scope = this;
     this.devices = devices.map((device) => device.pin());
     this.queueFlags = profiling ? CL.QUEUE_PROFILING_ENABLE : 0;
+    this.mayBeLost = devices.some(({ traits }) => traits.hangsWhenLost);
     drainAtExit(this.register());
   }
 
@@ -190,7 +192,7 @@ export class ContextState extends Resource implements Scope, Pollable {
   // that wait now, and not for later ones, or a program that always has a gate ahead would never free anything.
   override whenReleasable(release: () => void): void {
     // A release would wait for ever for a device that has gone.
-    if (this.devices.some(isLost)) return;
+    if (this.mayBeLost && this.devices.some((device) => device.lost)) return;
     if (this.blocked > 0) this.deferredReleases.push({ release, sequence: this.sequence });
     else release();
   }

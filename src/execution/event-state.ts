@@ -131,6 +131,7 @@ export class EventState extends Resource {
   /** Notes that the caller has been given this event's error, which the queue then need not carry to a later read. */
   reported(error: CLError): CLError {
     const { queue, role } = this;
+    if (role === 'finish') queue!.toldUntil = Math.max(queue!.toldUntil, this.sequence);
     if (queue?.failure === error && (role === 'download' || role === 'finish')) queue.failure = undefined;
     return error;
   }

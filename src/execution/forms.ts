@@ -2,7 +2,7 @@
 import { type Command, type HostSide, marker } from './command.js';
 import { DeviceEvent } from './event.js';
 import { outcomeOf } from './outcome.js';
-import { begin, submit } from './submit.js';
+import { begin, submit, throwEarlierFailure } from './submit.js';
 
 function refuseSignal({ route, call }: Command<unknown>): void {
   if (route.signal) throw new TypeError(`Only the Async form of a command takes a signal (${call}).`);
@@ -20,7 +20,7 @@ function performBlocking<T>(command: Command<T>): T {
   const { route, host, role } = command;
   const { queue } = route;
   try {
-    if (role === 'download') queue.throwFailure();
+    if (role === 'download') throwEarlierFailure(command);
     if (command.issue || route.after.length > 0) {
       // An earlier read may be bound for the same array, and must get there first.
       if (queue.context.deliveries > 0) {
@@ -29,7 +29,7 @@ function performBlocking<T>(command: Command<T>): T {
       }
       submitAndWait(command);
     }
-    if (role === 'download') queue.throwFailure();
+    if (role === 'download') queue.throwFailure(role);
   } catch (error) {
     host?.end?.('failed');
     throw error;
@@ -70,7 +70,7 @@ export function performAsync<T>(describe: () => Command<T>): Promise<T> {
     const { route, host, role } = command;
     const interest = { wanted: true };
     const event = begin(command, interest, false);
-    const verify = (): void => (role === 'finish' ? route.queue.throwFailure() : undefined);
+    const verify = (): void => (role === 'finish' ? route.queue.throwFailure(role) : undefined);
     const outcome = outcomeOf(event, route.signal, verify, () => (interest.wanted = false));
     event.release();
     return host?.result ? resultAfter(outcome, host) : (outcome as Promise<T>);

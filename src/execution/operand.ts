@@ -2,40 +2,8 @@ import { InvalidOperation } from '../errors/generated/codes.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { alsoAfter, Command, type HostSide, type Issue, type Role, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
-import type { EventState } from './event-state.js';
 import { afterWork } from './fence.js';
-import type { QueueState } from './queue-state.js';
-
-/** Bytes of an allocation that commands must keep off for now. */
-export interface Guard {
-  readonly start: number;
-  readonly end: number;
-  /** Finishes the sentence that begins with the object's name, and names the fix. */
-  readonly reason: string;
-}
-
-/** What commands have done, and may do, with one allocation. Every object that is a view of it shares this. */
-export class Usage {
-  /** The queues that have used it. */
-  queues: QueueState[] = [];
-  /** The latest of them, while a further command there needs no check. */
-  clearFor: QueueState | undefined = undefined;
-  readonly guards = new Set<Guard>();
-  /** Commands of the library's own, such as an unmap, that the caller has no event for. */
-  readonly pending = new Set<EventState>();
-
-  guard(guard: Guard): void {
-    this.guards.add(guard);
-    this.clearFor = undefined;
-  }
-
-  /** Makes every later command wait for `event`, whatever its queue. */
-  orderAfter(event: EventState): void {
-    this.pending.add(event);
-    this.clearFor = undefined;
-    event.whenConcluded(() => this.pending.delete(event));
-  }
-}
+import { Usage } from './usage.js';
 
 /** The state of anything that a command can work on, or a kernel take as an argument. */
 export abstract class Operand extends Resource {
@@ -72,7 +40,10 @@ export abstract class Operand extends Resource {
 
   /** Checks that a command may use this, and notes that it does. The command must take the route that comes back. */
   use(route: Route, call: string): Route {
-    if (this.usage.clearFor === route.queue) return route;
+    return this.usage.clearFor === route.queue ? route : this.useChecked(route, call);
+  }
+
+  private useChecked(route: Route, call: string): Route {
     for (const guard of this.usage.guards) {
       if (guard.start < this.end && this.start < guard.end)
         throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
@@ -85,8 +56,8 @@ export abstract class Operand extends Resource {
     const { usage } = this;
     const { queue } = route;
     if (!usage.queues.includes(queue)) usage.queues = [...usage.queues.filter(({ alive }) => alive), queue];
-    if (usage.pending.size > 0) this.context.tidy();
-    usage.clearFor = usage.guards.size + usage.pending.size === 0 ? queue : undefined;
+    if (usage.pending.length > 0) this.context.tidy();
+    usage.clearFor = usage.guards.length + usage.pending.length === 0 ? queue : undefined;
     let joined = route;
     for (const event of usage.pending) {
       if (!event.error && !(event.queue === queue && queue.inOrder)) joined = alsoAfter(joined, event);
@@ -103,21 +74,29 @@ export abstract class Operand extends Resource {
     issue: Issue,
     host?: HostSide<T>,
   ): Command<T> {
-    return new Command(call, this, role, this.use(route, call), issue, host).sized(size);
+    return new Command(call, this, role, this.use(route, call), issue, host).sized(size).touching(this);
   }
 
   // Foreign code cannot know of the library's own commands, so they end before it gets the handle.
   override expose(): bigint {
     for (const event of this.usage.pending) if (event.blockers === 0) event.wait();
+    this.usage.escaped = true;
     return super.expose();
+  }
+
+  /** Before it is freed: if it has escaped, counts all that is now in the context's queues as using it. */
+  protected suspectEveryQueue(): void {
+    const { usage, context } = this;
+    if (!usage.escaped) return;
+    usage.escaped = false;
+    usage.queues = [...context.queues].filter(({ onDevice }) => !onDevice);
+    for (const queue of usage.queues) if (queue.exposed) queue.submitted = ++context.sequence;
   }
 
   /** For the `linger` of what the driver does not keep alive for its commands: pins it until they have ended. */
   protected outlastCommands(): void {
-    const { usage } = this;
-    const { queues } = usage;
+    const queues = this.usage.takeQueues();
     if (queues.length === 0) return;
-    [usage.queues, usage.clearFor] = [[], undefined];
     this.pin();
     afterWork(queues, (drained) => drained && this.unpin());
   }

@@ -49,6 +49,8 @@ export class QueueState extends Resource {
   unflushed = false;
   /** A failure that no read or finish has reported yet. */
   failure: CLError | undefined = undefined;
+  /** The sequence number up to which a finish has reported failures, so that no read need repeat them. */
+  toldUntil = 0;
   /** The commands that were already queued behind one when the driver failed it. */
   private tainted: { after: number; until: number; error: CLError } | undefined = undefined;
   private readonly startsByItself: boolean;
@@ -135,19 +137,30 @@ export class QueueState extends Resource {
   finish(): void {
     if (this.gated) this.context.reap();
     if (this.gated) throw wouldHang('clFinish');
+    this.drain();
+    this.throwFailure('finish');
+  }
+
+  /** Blocks until all that does not stand behind a gate has ended, as far as the library has events to tell by. */
+  awaitUngated(): void {
+    if (this.gated) this.watchlist.lastUnblocked()?.wait();
+    else if (this.busy) this.drain();
+  }
+
+  private drain(): void {
     this.context.forceLatches(this.submitted);
     check(cl.clFinish(this.target), 'clFinish', this);
     this.completed = this.submitted;
     this.context.reap();
-    this.throwFailure();
   }
 
   /** Throws, once, the failure of an earlier command. */
-  throwFailure(): void {
+  throwFailure(by: 'download' | 'finish'): void {
     if (this.gated) this.context.tidy();
     const { failure } = this;
     if (!failure) return;
     this.failure = undefined;
+    if (by === 'finish') this.toldUntil = this.submitted;
     throw failure;
   }
 

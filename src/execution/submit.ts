@@ -18,6 +18,24 @@ function prepareDependencies({ call, route }: Command<unknown>): void {
   }
 }
 
+function noteUse({ touches, role }: Command<unknown>, sequence: number): void {
+  for (const { operand, writes } of touches) {
+    if (!operand) continue;
+    operand.usage.lastUse = sequence;
+    if (writes || role === 'download') operand.usage.gatedWrite = undefined;
+  }
+}
+
+/** Before a read: throws, once, the failure of the command that was to write its memory, or else that of its queue. */
+export function throwEarlierFailure({ touches, route: { queue } }: Command<unknown>): void {
+  const usage = touches[0]?.operand?.usage;
+  const write = usage?.gatedWrite;
+  if (!write?.error || write.sequence <= write.queue!.toldUntil) return queue.throwFailure('download');
+  usage!.gatedWrite = undefined;
+  for (const told of [queue, write.queue!]) if (told.failure === write.error) told.failure = undefined;
+  throw write.error;
+}
+
 /** Makes the call. An event that comes back holds one reference. */
 function issue(command: Command<unknown>, route: Route, wantEvent: boolean, blocking: number): EventState | undefined {
   const { queue, after } = route;
@@ -27,6 +45,7 @@ function issue(command: Command<unknown>, route: Route, wantEvent: boolean, bloc
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;
+  if (context.tracksUse) noteUse(command, context.sequence);
   if (!wantEvent) return undefined;
   const event = new EventState('DeviceEvent', eventOut.values[0]!, context, queue, command.role);
   if (command.waitsForAll) queue.lastMarker = event.sequence;
@@ -54,6 +73,8 @@ function issueBlocked(
     latch?.set(true);
     throw error;
   }
+  queue.context.tracksUse = true;
+  for (const { operand, writes } of command.touches) if (operand && writes) operand.usage.gatedWrite = event;
   event.latch = latch;
   if (holders.length === 1 && !latch && !first!.queue) event.soleGate = first;
   block(event, blockers);
@@ -143,7 +164,7 @@ function submitStaged(command: Command<unknown>, interest: Interest, mayBlock: b
   let event: EventState;
   try {
     if (mayBlock) route.queue.throttle();
-    if (command.role === 'download') route.queue.throwFailure();
+    if (command.role === 'download') throwEarlierFailure(command);
     if (command.issue) host?.stage?.(mayBlock);
     event = submit(command, true)!;
   } catch (error) {

@@ -35,6 +35,12 @@ export class Watchlist {
     return this.events.findLast((event) => !event.concluded && !event.error);
   }
 
+  /** The newest event that stands behind no gate. */
+  lastUnblocked(): EventState | undefined {
+    this.sort();
+    return this.events.findLast((event) => event.blockers === 0);
+  }
+
   /** Moves the events that have ended to `ended`. */
   takeEnded(ended: EventState[]): void {
     if (this.size === 0) return;

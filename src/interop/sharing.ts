@@ -3,7 +3,7 @@ import { wrongKind } from '../errors/options.js';
 import type { Issue } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { EventState } from '../execution/event-state.js';
-import type { Guard, Usage } from '../execution/operand.js';
+import type { Guard, Usage } from '../execution/usage.js';
 import type { DeviceBuffer } from '../memory/buffer.js';
 import type { DeviceImage } from '../memory/image.js';
 import type { Call, MemoryState } from '../memory/memory-state.js';
@@ -57,11 +57,11 @@ export class Share implements Guard {
   }
 
   get acquired(): boolean {
-    return !this.memory.usage.guards.has(this);
+    return !this.memory.usage.guards.includes(this);
   }
 
   set acquired(acquired: boolean) {
-    if (acquired) this.memory.usage.guards.delete(this);
+    if (acquired) this.memory.usage.lift(this);
     else this.memory.usage.guard(this);
   }
 }

@@ -14,8 +14,8 @@ const SHORTAGES: readonly number[] = [CL.MEM_OBJECT_ALLOCATION_FAILURE, CL.OUT_O
 /** How much the context holds, and which of the caller's objects hold the most. */
 function holdings(context: ContextState): string {
   const owned = [...new Set(leasesSince(0).map(({ resource }) => resource))]
-    .filter((resource) => resource.scope === context && resource.footprint > 0)
-    .filter(({ parent }) => !(parent instanceof Operand && parent.leases > 0))
+    .filter((resource) => resource.counts.scope === context && resource.footprint > 0)
+    .filter(({ parent }) => !(parent instanceof Operand && parent.counts.leases > 0))
     .sort((a, b) => b.footprint - a.footprint);
   const parts = owned.slice(0, MOST_LISTED).map((one) => `${one.toString()} (${describeBytes(one.footprint)})`);
   const total = (some: typeof owned): number => some.reduce((sum, { footprint }) => sum + footprint, 0);
@@ -43,11 +43,6 @@ export interface Hoard {
 /** The pools that the caller owns. Their idle memory is given back before an allocation is refused. */
 export const hoards = new Map<Hoard, ContextState>();
 
-function trimPools(context: ContextState, bytes: number): void {
-  const room = Math.min(context.memoryLimits.capacity, ...context.devices.map(({ traits }) => traits.memoryBytes));
-  for (const [pool, owner] of hoards) if (owner === context && context.allocatedBytes + bytes > room) pool.trim(0);
-}
-
 /** The `cl_mem` that a call returned for `bytes`, after checking the code that it left in `status`. */
 export function allocated(context: ContextState, handle: bigint | null, bytes: number, call: string): bigint {
   if (status[0] === 0 && handle) return handle;
@@ -57,13 +52,14 @@ export function allocated(context: ContextState, handle: bigint | null, bytes: n
 /** Frees what finished work and pools were holding, then throws unless one allocation of `bytes` can fit. */
 export function makeRoom(context: ContextState, bytes: number, call: string): void {
   context.tidy();
-  const { maxAllocation, capacity } = context.memoryLimits;
+  const { maxAllocation, capacity, memoryBytes } = context.memoryLimits;
   if (bytes > maxAllocation) {
     const limit = `${describeBytes(bytes)} is more than the device can allocate in one piece, ${describeBytes(maxAllocation)}.`;
     throw new InvalidBufferSize(`${limit} Split the data. ${holdings(context)}`, call);
   }
   if (context.allocatedBytes + bytes > capacity) context.reap();
-  if (hoards.size > 0) trimPools(context, bytes);
+  if (context.allocatedBytes + bytes > Math.min(capacity, memoryBytes))
+    for (const [pool, owner] of hoards) if (owner === context) pool.trim(0);
   if (context.allocatedBytes + bytes > capacity)
     throw allocationError(context, bytes, CL.MEM_OBJECT_ALLOCATION_FAILURE, call);
 }

@@ -8,7 +8,6 @@ import { CL } from '../raw/generated/constants.js';
 import { libc } from '../raw/libc.js';
 import { allocateHost } from './budget.js';
 import { allocateBuffer, BufferState } from './buffer-state.js';
-import { suspectEveryQueue } from './escape.js';
 import { unmapSoon } from './mapping.js';
 
 /** An allocation that the host reaches at `address`. It is freed only after the commands that use it. */
@@ -30,7 +29,7 @@ export class SharedMemory extends Operand implements HostMemory {
   }
 
   protected override linger(): void {
-    suspectEveryQueue(this);
+    this.suspectEveryQueue();
     this.outlastCommands();
   }
 

@@ -5,9 +5,9 @@ import { oneOf } from '../errors/options.js';
 import { Command, type Ending, type HostSide, type Route } from '../execution/command.js';
 import { ContextMember } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
-import type { Guard } from '../execution/operand.js';
 import type { QueueState } from '../execution/queue-state.js';
 import { begin } from '../execution/submit.js';
+import type { Guard } from '../execution/usage.js';
 import type { Tenure } from '../ownership/owner.js';
 import { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
@@ -56,7 +56,6 @@ export function unmapSoon(memory: MemoryState, queue: QueueState, address: bigin
 /** One mapped region, from the map command until the unmap. */
 export class MappingState extends Resource implements Guard {
   readonly context: ContextState;
-  readonly reason = 'is mapped. Dispose the mapping first';
   readonly region: MappedRegion = { address: 0n, byteLength: 0, rowPitch: 0, slicePitch: 0 };
   /** Pinned until the unmap is queued. */
   readonly dependents: Resource[] = [];
@@ -76,6 +75,12 @@ export class MappingState extends Resource implements Guard {
     this.label = memory.label;
     queue.pin();
     if (start < end) memory.usage.guard(this);
+  }
+
+  get reason(): string {
+    return this.region.address
+      ? 'is mapped. Dispose the mapping first'
+      : 'is being mapped by mapAsync, which an abort does not stop. Wait for its queue first';
   }
 
   override expose(): bigint {
@@ -109,7 +114,7 @@ export class MappingState extends Resource implements Guard {
       if (this.writes) libc.memcpy(region.address, copy, region.byteLength);
       structuredClone(copy.buffer, { transfer: [copy.buffer as ArrayBuffer] });
     }
-    this.memory.usage.guards.delete(this);
+    this.memory.usage.lift(this);
     if (region.address) this.unmap();
     for (const dependent of this.dependents) dependent.unpin();
     this.queue.unpin();
@@ -201,5 +206,5 @@ export function mapCommand<A extends HostArray>(route: Route, request: MapReques
     },
     result: () => new Mapping<A>(open()),
   };
-  return new Command(name, memory, 'download', memory.useUnguarded(route), issue, host).sized(size);
+  return new Command(name, memory, 'download', memory.useUnguarded(route), issue, host).sized(size).touching(memory);
 }

@@ -11,7 +11,6 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { memFlags } from '../raw/generated/enums.js';
 import { ACCESS_BITS, requireHostAccess } from './access.js';
-import { noteEscape } from './escape.js';
 import type { Direction } from './transfer.js';
 
 /** How the driver counts buffers, images and pipes. */
@@ -65,11 +64,6 @@ export class MemoryState extends Operand {
     this.context.allocatedBytes += this.charge;
   }
 
-  override expose(): bigint {
-    noteEscape(this);
-    return super.expose();
-  }
-
   // A command on no bytes is no use of the memory, and so is legal even while it is mapped.
   override command<T = void>(
     call: string,
@@ -97,7 +91,8 @@ export class MemoryState extends Operand {
         name,
       );
     }
-    return this.command(name, 'device', size === 0 ? route : target.use(route, name), size, issue);
+    if (size === 0) return this.command(name, 'device', route, size, issue);
+    return this.command(name, 'device', target.use(route, name), size, issue).touching(target, this);
   }
 
   migration(options: MigrateOptions | undefined): Command {

@@ -38,6 +38,7 @@ export class MirrorState extends Resource {
     this.context = context;
     this.byteLength = byteLength;
     this.zeroCopy = zeroCopy && viewsAllowed();
+    context.tracksUse ||= this.zeroCopy;
   }
 
   override get footprint(): number {
@@ -57,6 +58,12 @@ export class MirrorState extends Resource {
     const device = this.device ?? this.refuse('has no device side. Call addDevice() first');
     if (this.label !== undefined) device.label = this.label;
     return device;
+  }
+
+  /** Before the host touches memory that it shares: waits for the commands that use it, as a copy would not need to. */
+  awaitDevice(): void {
+    const usage = this.memory?.usage;
+    if (this.zeroCopy && usage?.lastUse) usage.awaitLastUse();
   }
 
   hostArray(layout: Layout, owner: Owner): HostArray {

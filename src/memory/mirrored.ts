@@ -116,12 +116,16 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
 
   /** @internal */
   get operand(): Operand {
-    return this.resource.deviceSide();
+    return this.#state.deviceSide();
   }
 
-  /** The host side, borrowed: the array is empty once the last owner is disposed, or the side is dropped. */
+  /**
+   * The host side, borrowed: the array is empty once the last owner is disposed, or the side is dropped. Where the sides
+   * share their memory, reading this property waits for the queued commands that use it.
+   */
   get host(): HostArray<T> {
-    const mirror = this.resource;
+    const mirror = this.#state;
+    mirror.awaitDevice();
     if (this.#host?.length) return this.#host;
     this.#planes = [];
     return (this.#host = mirror.hostArray(this.layout, this) as HostArray<T>);
@@ -250,6 +254,10 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   /** @internal */
   protected override summary(): object {
     return { type: this.layout.name, shape: this.shape, planes: this.planes, zeroCopy: this.zeroCopy };
+  }
+
+  get #state(): MirrorState {
+    return this.lease.live && this.held.alive ? this.held : this.resource;
   }
 
   #transfer(direction: Direction, options: MirrorTransferOptions | undefined): Command {

@@ -3,13 +3,12 @@ import { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
 import { hoards } from './budget.js';
 import { allocateBuffer, BufferState } from './buffer-state.js';
-import { hasEscaped } from './escape.js';
 
 const SMALLEST_BLOCK = 256;
 
 /** `bytes`, rounded up by at most an eighth, so that near sizes share blocks. */
 function sizeClass(bytes: number): number {
-  const step = Math.max(SMALLEST_BLOCK, 2 ** (Math.floor(Math.log2(bytes)) - 3));
+  const step = SMALLEST_BLOCK * (1 << Math.max(0, 28 - Math.clz32(bytes / SMALLEST_BLOCK)));
   return Math.max(step, Math.ceil(bytes / step) * step);
 }
 
@@ -24,7 +23,7 @@ class PooledState extends BufferState {
 
   /** Foreign code that was given a handle may still hold it, or have work queued on it. Only the driver knows. */
   private get reusable(): boolean {
-    return this.pool.wants(this.charge) && !hasEscaped(this);
+    return this.pool.wants(this.charge) && !this.usage.escaped;
   }
 
   protected override linger(): void {
@@ -81,7 +80,7 @@ export class PoolState extends Resource {
 
   /** Whether a block of this capacity would be kept. Once false, it stays false. */
   wants(capacity: number): boolean {
-    return this.referenceCount > 0 && capacity <= this.maxBytes;
+    return this.counts.references > 0 && capacity <= this.maxBytes;
   }
 
   put(handle: bigint, capacity: number): void {

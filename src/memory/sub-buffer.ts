@@ -5,6 +5,7 @@ import { span } from '../errors/ranges.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { BufferState } from './buffer-state.js';
+import { sizes } from './rect.js';
 
 const CALL = 'clCreateSubBuffer';
 
@@ -28,7 +29,7 @@ export function createSubBuffer(buffer: BufferState, layout: Layout, first: unkn
   const whole = buffer.parent instanceof BufferState ? buffer.parent : buffer;
   const byteLength = range.length * layout.byteLength;
   const offset = byteLength && buffer.start - whole.start + range.offset * layout.byteLength;
-  const region = BigUint64Array.from([offset, byteLength || 1], BigInt);
+  const region = sizes(0, [offset, byteLength || 1, 0]);
   const handle = cl.clCreateSubBuffer(whole.handle, 0, CL.BUFFER_CREATE_TYPE_REGION, region, status);
   return new BufferState({
     handle: created(handle, CALL, buffer),

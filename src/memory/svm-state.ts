@@ -7,7 +7,6 @@ import type { SvmCapability } from '../raw/generated/enums.js';
 import { libc } from '../raw/libc.js';
 import { releasingOnError } from '../ownership/resource.js';
 import { allocationError, makeRoom } from './budget.js';
-import { suspectEveryQueue } from './escape.js';
 import { HostView } from './host-view.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import type { Call } from './memory-state.js';
@@ -75,7 +74,7 @@ export class SvmState extends LinearState {
 
   protected override linger(): void {
     this.abandon();
-    suspectEveryQueue(this);
+    this.suspectEveryQueue();
     this.outlastCommands();
   }
 

@@ -1,4 +1,4 @@
-import type { Resource } from './resource.js';
+import type { Counts, Resource } from './resource.js';
 
 /** An owner that has not been disposed. */
 export interface LiveResource {
@@ -27,6 +27,7 @@ export class Lease {
   live = true;
   readonly serial = ++issued;
   readonly resource: Resource;
+  private readonly counts: Counts;
   older: Lease | undefined = undefined;
   private newer: Lease | undefined = undefined;
   private tracked = false;
@@ -37,6 +38,7 @@ export class Lease {
   /** Takes over one reference to `resource`. A lease with no `owner` is the library's own, and is never reported. */
   constructor(resource: Resource, owner: object | undefined) {
     this.resource = resource;
+    this.counts = resource.counts;
     if (!owner) return;
     if (cacheLeases) cacheLeases.push(this);
     else this.track(owner);
@@ -54,8 +56,8 @@ export class Lease {
     this.live = false;
     if (!this.tracked) return;
     this.untrack();
-    if (--this.resource.leases === 0) this.resource.abandon();
-    this.resource.scope?.leave();
+    if (--this.counts.leases === 0) this.resource.abandon();
+    this.counts.scope?.leave();
   }
 
   report(): LiveResource {
@@ -71,8 +73,8 @@ export class Lease {
     if (newest) newest.newer = this;
     // oxlint-disable-next-line no-this-alias
     newest = this;
-    this.resource.leases++;
-    this.resource.scope?.enter();
+    this.counts.leases++;
+    this.counts.scope?.enter();
     if (leakObservers.size > 0) this.origin = captureOrigin(owner);
     if (sweepScheduled) return;
     sweepScheduled = true;

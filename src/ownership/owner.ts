@@ -2,7 +2,7 @@ import { nodeUtil } from '../errors/describe.js';
 import { UseAfterDispose } from '../errors/misuse.js';
 import { wrongKind } from '../errors/options.js';
 import { Lease } from './lease.js';
-import type { Resource } from './resource.js';
+import { Counts, type Resource } from './resource.js';
 
 /**
  * Whose a new wrapper is. Left out, it is the caller's and takes over one reference. With another owner, it is
@@ -26,6 +26,13 @@ export function wrap<T extends Owner>(resource: Resource, tenure: Tenure): T {
   return new (classesByKind.get(resource.kind)!)(resource as never, tenure) as T;
 }
 
+function useAfterDispose(resource: Resource, borrowed: boolean): UseAfterDispose {
+  const cause = borrowed
+    ? 'was borrowed from an owner that has been disposed. Call retain() on it to keep it longer'
+    : 'was disposed or moved. Use it inside its `using` scope, or take it out with move() or retain()';
+  return new UseAfterDispose(`This ${resource.toString()} ${cause}.`);
+}
+
 /** The base of every class that wraps an OpenCL object: one reference, given up on disposal. */
 export abstract class Owner<R extends Resource = Resource> implements Disposable {
   /** The name of the class, such as `'DeviceBuffer'`. */
@@ -39,6 +46,8 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
 
   /** @internal */
   constructor(resource: R, tenure?: Tenure) {
+    if (!(resource?.counts instanceof Counts))
+      throw new TypeError(`${new.target.name} is not made with \`new\`. Use a static method, such as create().`);
     this.kind = resource.kind;
     this.held = resource;
     this.tenure = tenure;
@@ -51,15 +60,8 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
    */
   get resource(): R {
     const { held } = this;
-    if (this.lease.live && held.alive) return held;
-    throw this.gone();
-  }
-
-  private gone(): UseAfterDispose {
-    const cause = this.borrowed
-      ? 'was borrowed from an owner that has been disposed. Call retain() on it to keep it longer'
-      : 'was disposed or moved. Use it inside its `using` scope, or take it out with move() or retain()';
-    return new UseAfterDispose(`This ${this.held.toString()} ${cause}.`);
+    if (this.lease.live && held.counts.alive) return held;
+    throw useAfterDispose(held, this.borrowed);
   }
 
   /** Whether this was disposed or moved; for a borrowed view, whether its lender was. */
@@ -89,7 +91,8 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
 
   /** Gives up this owner's reference. Never throws or waits; does nothing a second time, or on a borrowed view. */
   dispose(): void {
-    if (this.tenure === undefined || this.tenure === 'library') this.lease.end();
+    const { tenure } = this;
+    if (tenure === undefined || tenure === 'library') this.lease.end();
   }
 
   /** The same as `dispose`, for `using`. */

@@ -1,4 +1,4 @@
-import { check, driverError, warnOfFailedCleanup } from '../errors/check.js';
+import { driverError, warnOfFailedCleanup } from '../errors/check.js';
 import { Unsupported } from '../errors/misuse.js';
 import type { Queryable, Requirement } from '../queries/query.js';
 
@@ -26,6 +26,30 @@ export function findResource(handle: bigint): Resource | undefined {
 }
 
 /**
+ * What is counted of one object. It is kept apart from `Resource` for speed: V8 reads and writes the fields of a class
+ * with no subclasses several times as fast.
+ */
+export class Counts {
+  readonly counter: Counter | undefined;
+  scope: Scope | undefined;
+  alive = true;
+  /** Whether `findResource` finds it. */
+  registered = false;
+  /** How many owners the caller has. */
+  leases = 0;
+  references = 1;
+  pins = 0;
+  /** Whether the driver holds one reference more than `references`: the last, kept back until nothing is pinned. */
+  keptLast = false;
+
+  constructor(counter: Counter | undefined, parent: Counts | undefined) {
+    this.counter = counter;
+    this.scope = parent?.scope;
+    if (parent) parent.pins++;
+  }
+}
+
+/**
  * The state of one native object, shared by all its owners; all reference counting happens here.
  *
  * A *reference* is one of the driver's. A *pin* costs no call: children and queued work use pins to keep the last
@@ -36,29 +60,22 @@ export abstract class Resource implements Queryable {
   readonly kind: string;
   readonly handle: bigint;
   readonly parent: Resource | undefined;
-  scope: Scope | undefined;
+  readonly counts: Counts;
   label: string | undefined = undefined;
   answers: Map<object, unknown> | undefined = undefined;
   /** Whether code outside the library may hold the handle. */
   exposed = false;
-  alive = true;
-  /** How many owners the caller has. */
-  leases = 0;
-  private readonly counter: Counter | undefined;
-  private registered = false;
-  private references = 1;
-  private pins = 0;
-  /** Whether the driver holds one reference more than `references`: the last, kept back until nothing is pinned. */
-  private keptLast = false;
 
   /** Without a `counter`, ours is the only count that the object has. */
   constructor(kind: string, handle: bigint, counter: Counter | undefined, parent: Resource | undefined) {
     this.kind = kind;
     this.handle = handle;
-    this.counter = counter;
     this.parent = parent;
-    this.scope = parent?.scope;
-    parent?.pin();
+    this.counts = new Counts(counter, parent?.counts);
+  }
+
+  get alive(): boolean {
+    return this.counts.alive;
   }
 
   /** The bytes of memory behind the object. */
@@ -72,7 +89,8 @@ export abstract class Resource implements Queryable {
   }
 
   get referenceCount(): number {
-    return this.counter ? this.counter.count(this.handle) : this.references;
+    const { counter, references } = this.counts;
+    return counter ? counter.count(this.handle) : references;
   }
 
   /** Whether an owner of this kind may wrap the object. */
@@ -81,32 +99,35 @@ export abstract class Resource implements Queryable {
   }
 
   retain(): this {
-    if (this.counter) check(this.counter.retain(this.handle), `clRetain${this.counter.noun}`, this);
+    const { counter } = this.counts;
+    const code = counter ? counter.retain(this.handle) : 0;
+    if (code !== 0) throw driverError(code, `clRetain${counter!.noun}`, this);
     return this.adoptReference();
   }
 
   /** Takes over a reference that the driver has already counted. */
   adoptReference(): this {
-    this.references++;
+    this.counts.references++;
     return this;
   }
 
   /** Never throws. */
   release(): void {
-    if (--this.references > 0 || this.keptLast) this.releaseNative();
-    else this.keptLast = true;
-    this.collect();
+    const { counts } = this;
+    if (--counts.references > 0 || counts.keptLast) this.releaseNative();
+    else counts.keptLast = true;
+    if (counts.references === 0 && counts.pins === 0) this.collect(counts);
   }
 
   pin(): this {
-    this.pins++;
+    this.counts.pins++;
     return this;
   }
 
   /** Never throws. */
   unpin(): void {
-    this.pins--;
-    this.collect();
+    const { counts } = this;
+    if (--counts.pins === 0 && counts.references === 0) this.collect(counts);
   }
 
   /** Hands the handle to code outside the library. */
@@ -117,7 +138,7 @@ export abstract class Resource implements Queryable {
 
   /** Lets `findResource` find this. */
   register(): this {
-    this.registered = true;
+    this.counts.registered = true;
     byHandle.set(this.handle, this);
     return this;
   }
@@ -156,23 +177,22 @@ export abstract class Resource implements Queryable {
 
   /** Gives back one of the driver's references, as soon as that is allowed. */
   protected releaseNative(): void {
-    if (this.counter) this.whenReleasable(() => this.releaseNow());
+    if (this.counts.counter) this.whenReleasable(() => this.releaseNow());
   }
 
   protected releaseNow(): void {
-    const counter = this.counter!;
+    const counter = this.counts.counter!;
     const code = counter.release(this.handle);
     if (code !== 0) warnOfFailedCleanup(driverError(code, `clRelease${counter.noun}`, this));
   }
 
-  private collect(): void {
-    if (this.references > 0 || this.pins > 0) return;
+  private collect(counts: Counts): void {
     // Pinned meanwhile, so that work which ends at once cannot collect this a second time.
-    this.pins++;
+    counts.pins++;
     this.linger();
-    if (--this.pins > 0) return;
-    this.alive = false;
-    if (this.registered && byHandle.get(this.handle) === this) byHandle.delete(this.handle);
+    if (--counts.pins > 0) return;
+    counts.alive = false;
+    if (counts.registered && byHandle.get(this.handle) === this) byHandle.delete(this.handle);
     this.destroy();
     this.parent?.unpin();
   }

@@ -200,5 +200,7 @@ function acceptFor(site: Site): Accept {
 
 /** The slot for the parameter at `index`. */
 export function slotFor(site: Site, index: number): Slot {
-  return new Slot(site.program.context, index, acceptFor(site));
+  const { param } = site;
+  const reads = param?.qualifiers.has('const') || param?.addressSpace === 'constant' || param?.access === 'read_only';
+  return new Slot(site.program.context, index, !reads, acceptFor(site));
 }

@@ -123,7 +123,7 @@ export class KernelState extends Resource {
     if (svm !== undefined || this.reachesSvm || this.placeholder !== undefined)
       route = this.declareSvm(route, svm ?? []);
     if (unsent) this.sendArguments();
-    const command = (this.command ??= new Command(CALL, this, 'device', route, undefined));
+    const command = (this.command ??= this.newCommand(route));
     this.launched = range;
     command.route = route;
     command.issue = this.issue;
@@ -154,6 +154,12 @@ export class KernelState extends Resource {
   protected override destroy(): void {
     super.destroy();
     this.placeholder?.release();
+  }
+
+  private newCommand(route: Route): Command {
+    const command = new Command(CALL, this, 'device', route, undefined);
+    command.touches = this.slots;
+    return command;
   }
 
   private inArgument(slot: Slot, error: unknown): unknown {

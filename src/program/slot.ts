@@ -1,4 +1,5 @@
 import type { Layout } from '../elements/index.js';
+import type { Touch } from '../execution/command.js';
 import { otherContext } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { Operand } from '../execution/operand.js';
@@ -17,8 +18,10 @@ const NOTHING = Symbol('nothing');
  * One argument of a kernel on its way to the driver. Every argument of a launch is checked before any is sent, and one
  * that the driver already has is not sent again. An object is recognised by its state, as a handle's address is reused.
  */
-export class Slot {
+export class Slot implements Touch {
   readonly index: number;
+  /** Whether the kernel may write what it points to. */
+  readonly writes: boolean;
   /** What the parameter takes, for messages. It is set when a value is refused. */
   takes = '';
   /** The element type that was last found to fit, and that of the last buffer. */
@@ -46,9 +49,10 @@ export class Slot {
   private view!: DataView;
   private handles!: BigUint64Array;
 
-  constructor(context: ContextState, index: number, accept: Accept) {
+  constructor(context: ContextState, index: number, writes: boolean, accept: Accept) {
     this.context = context;
     this.index = index;
+    this.writes = writes;
     this.accept = accept;
     this.grow(HANDLE_BYTES);
   }

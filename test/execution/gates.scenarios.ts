@@ -117,6 +117,29 @@ export const scenarios: Scenarios = {
     }
   },
 
+  async 'the memory that a failed command was to write reports it, whatever else is read first'({ ctx, add, ints }) {
+    using other = CommandQueue.create(ctx);
+    using unrelated = ints(3);
+    for (const queue of [ctx.queue, other]) {
+      using filled = ints(1);
+      using copied = ints(1);
+      using added = ints(1);
+      using gate = UserEvent.create(ctx);
+      filled.fill(2, { queue, after: [gate] });
+      unrelated.copyTo(copied, { queue });
+      add.run({ global: 1, queue }, added, 1);
+      gate.fail();
+      await rejects(unrelated.readAsync({ queue }), Failed);
+      throws(() => filled.read(), Failed);
+      await rejects(copied.mapAsync(), Failed);
+      throws(() => added.read(), Failed);
+      deepEqual(
+        [filled, copied, added, unrelated].map((x) => x.read()[0]),
+        [1, 1, 1, 3],
+      );
+    }
+  },
+
   async 'a failed dependency is refused'({ ctx, add, ints }) {
     using x = ints(1);
     using gate = UserEvent.create(ctx);

@@ -28,13 +28,14 @@ export function createRig(ctx = Context.create()) {
     /** Keeps a queue busy until disposed, with a kernel that watches host memory. It needs 'native-speed'. */
     hold: () => {
       const flags = MirroredBuffer.create(ctx, 'int', 2);
+      const { host } = flags; // Asked for later, it would wait for the kernel.
       const event = holdKernel.enqueue(1, flags);
-      const open = () => void Atomics.store(flags.host, 0, 1);
+      const open = () => void Atomics.store(host, 0, 1);
       return {
         event,
         open,
         untilRunning() {
-          while (Atomics.load(flags.host, 1) === 0) pause(1);
+          while (Atomics.load(host, 1) === 0) pause(1);
         },
         [Symbol.dispose]() {
           open();

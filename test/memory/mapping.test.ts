@@ -117,7 +117,7 @@ test('a queued map already keeps commands off, and an aborted one unmaps itself'
   using gate = UserEvent.create(rig.ctx);
   const abort = new AbortController();
   const mapped = buffer.mapAsync({ after: [gate], signal: abort.signal });
-  expect(() => buffer.fill(0)).toThrow(/is mapped/);
+  expect(() => buffer.fill(0)).toThrow(/is being mapped/);
   abort.abort(new Error('enough'));
   await expect(mapped).rejects.toThrow('enough');
   gate.complete();

@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import {
   CommandQueue,
   Context,
+  DeviceBuffer,
   InvalidOperation,
   MirroredBuffer,
   Program,
@@ -11,7 +12,7 @@ import {
 } from 'cl4ts';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { needs } from '../support/capabilities.js';
+import { has, needs } from '../support/capabilities.js';
 import { counting, DISCRETE, SOURCE, withLimits } from './helpers.js';
 import { useRig } from './rig.js';
 
@@ -28,6 +29,41 @@ describe.for([
     withLimits(rig.ctx, limits);
   });
   afterAll(() => void withLimits(rig.ctx, original));
+
+  test('the host may write as soon as a command that uses the buffer is queued', async () => {
+    using field = MirroredBuffer.create(rig.ctx, 'int', 1024, { zeroCopy });
+    using seen = DeviceBuffer.create(rig.ctx, 'int', 1024);
+    using busy = DeviceBuffer.create(rig.ctx, 'int', has('native-speed') ? 1 << 22 : 1);
+    for (let round = 1; round <= 5; round++) {
+      field.host.fill(round);
+      field.upload();
+      busy.fill(round);
+      field.device.copyTo(seen);
+      field.x.fill(-1);
+      expect(seen.read({ length: 1 })[0]).toBe(round);
+      busy.fill(round);
+      rig.kernel('add').run(1, field, 100);
+      field.host[0] = 5;
+      field.upload();
+      await field.downloadAsync();
+      expect(field.host[0]).toBe(5);
+    }
+  });
+
+  test('host does not wait for a gate, or for later work on other memory', (t) => {
+    needs(t, 'native-speed');
+    using field = MirroredBuffer.create(rig.ctx, 'int', 1, { zeroCopy });
+    using other = DeviceBuffer.create(rig.ctx, 'int', 1);
+    field.download();
+    for (let round = 0; round < 20; round++) other.fill(round);
+    field.host[0] = 1;
+    expect(rig.ctx.queue.resource.busy).toBe(true);
+    using gate = UserEvent.create(rig.ctx);
+    field.enqueueUpload({ after: [gate] }).dispose();
+    field.host[0] = 2;
+    gate.complete();
+    expect(field.device.read()[0]).toBe(2);
+  });
 
   test('host and kernel take turns, in every form', async () => {
     using field = MirroredBuffer.create(rig.ctx, 'int', 5, { zeroCopy });

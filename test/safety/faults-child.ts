@@ -226,7 +226,7 @@ function commonActions(kind: string, entry: Kind): Record<string, Action> {
   };
   return {
     retain: (s) => s.get(kind).retain(),
-    referenceCount: (s) => s.get(kind).referenceCount,
+    referenceCount: (s) => s.get(kind).referenceCount > 0,
     toJSON: (s) => void s.get(kind).toJSON(),
     properties: (s) => Object.values(lendersOf(entry, s.get(kind))).map((read) => String(read(s.get(kind)))),
     ...(wrap && { fromHandle: (s) => wrap('fromHandle', s.ctx, s.get(kind).handle) }),

@@ -154,7 +154,7 @@ export class Model {
     thing = {
       kind,
       handle: held.handle,
-      home: held.scope,
+      home: held.counts.scope,
       references: 0,
       spare: borrowed,
       pristine: !borrowed && ['DeviceBuffer', 'DeviceImage', 'Sampler', 'Kernel', 'UserEvent'].includes(kind),

@@ -21,7 +21,7 @@ interface Mutant {
 }
 
 const mutants: Mutant[] = [
-  { name: 'the retain of a new owner', file: 'ownership/resource.ts', omit: /this\.counter\.retain\(this\.handle\)/ },
+  { name: 'the retain of a new owner', file: 'ownership/resource.ts', omit: /counter\.retain\(this\.handle\)/ },
   { name: 'the retain of fromHandle', file: 'ownership/foreign.ts', omit: /counter\.retain\(handle\)/ },
   { name: 'the release of a sampler', file: 'memory/sampler.ts', omit: /cl\.clReleaseSampler\(handle\)/ },
   {
