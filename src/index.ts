@@ -6,9 +6,10 @@ export type { LiveResource } from './ownership/lease.js';
 export type { OwnedList } from './ownership/owned-list.js';
 export { Owner } from './ownership/owner.js';
 
-export { struct } from './elements/index.js';
+export { checkIdentifier, elementInfo, elementTypeOf, struct } from './elements/index.js';
 export type {
   ElementCheck,
+  ElementInfo,
   ElementName,
   ElementOfArray,
   ElementType,

@@ -1,6 +1,8 @@
 export { findLayout, SCALAR_NAMES } from './builtin.js';
 export { roundToEven } from './half.js';
 export { fieldCondition, STRUCT_CLASS } from './layout-condition.js';
+export { checkIdentifier } from './identifiers.js';
+export { type ElementInfo, elementInfo, elementTypeOf } from './info.js';
 export type { Layout } from './layout.js';
 export { layoutOf, layoutOfArray } from './lookup.js';
 export type { FieldType, StructFields, StructInput, StructValue } from './struct-values.js';
