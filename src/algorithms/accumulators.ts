@@ -1,6 +1,6 @@
 // How each total is gathered on the device, and finished on the host.
 import type { HostArray, ScalarName } from '../index.js';
-import { arrayOf, type Element, vectorOf } from './element.js';
+import { type Element, elementOf, limitsOf, vectorOf } from './element.js';
 import type { Accumulator } from './totals-source.js';
 
 /** One lane's limbs: limb `k` of group `g` is `table[first + g * stride + k]`. */
@@ -55,9 +55,9 @@ export function floatSum({ scalar }: Element, paired: boolean, widen: boolean): 
 }
 
 /** Sums integers exactly: each 32 bits of a term go to a 64-bit limb, which no group has terms enough to fill. */
-export function integerSum({ scalar, byteLength, lanes }: Element, paired: boolean): Total {
-  const type = scalar!.startsWith('u') ? 'ulong' : 'long';
-  const count = Math.ceil(((byteLength / lanes) * (paired ? 2 : 1)) / 4);
+export function integerSum({ unsigned, scalarBytes }: Element, paired: boolean): Total {
+  const type = unsigned ? 'ulong' : 'long';
+  const count = Math.ceil((scalarBytes * (paired ? 2 : 1)) / 4);
   const start = Array.from({ length: count }, () => '0');
   return {
     type,
@@ -95,15 +95,15 @@ function floatOfKey(key: number | bigint): number {
  */
 export function extreme({ scalar, floating }: Element, which: 'min' | 'max'): Total {
   const type: ScalarName = floating ? (scalar === 'double' ? 'long' : 'int') : scalar!;
-  const macro = type.toUpperCase().replace('SHORT', 'SHRT');
-  const sign = arrayOf(type, 0).BYTES_PER_ELEMENT * 8 - 1;
+  const [lowest, highest] = limitsOf(elementOf(type));
+  const sign = elementOf(type).byteLength * 8 - 1;
   const infinity = type === 'long' ? '0x7ff0000000000000L' : '0x7f800000';
   return {
     type,
-    start: floating ? [infinity, `~${infinity}`] : [`${macro}_MAX`, type.startsWith('u') ? '0' : `${macro}_MIN`],
+    start: floating ? [infinity, `~${infinity}`] : [highest, lowest],
     add(width) {
       const keys = vectorOf(type, width);
-      const key = floating ? `as_${keys}(x) ^ ((as_${keys}(x) >> ${sign}) & ${macro}_MAX)` : 'x';
+      const key = floating ? `as_${keys}(x) ^ ((as_${keys}(x) >> ${sign}) & ${highest})` : 'x';
       return `const ${keys} key = ${key}; s0 = min(s0, key); s1 = max(s1, key);`;
     },
     merge: 's0 = min(s0, t0); s1 = max(s1, t1);',

@@ -1,4 +1,5 @@
 // The checks of what callers pass.
+import { wrongKind } from '../errors/options.js';
 import {
   type CommandOptions,
   DeviceBuffer,
@@ -32,22 +33,10 @@ export interface ExpressionOptions extends AlgorithmOptions {
   readonly preamble?: string;
 }
 
-/** The error for a JavaScript value of the wrong kind. */
-export function mistyped(name: string, expected: string, value: unknown): TypeError {
-  const shown = process.getBuiltinModule('node:util').inspect(value, { depth: 0, maxArrayLength: 4, compact: true });
-  return new TypeError(`${name} must be ${expected}, but got ${shown}.`);
-}
-
-/** Throws unless `value` is an object of named properties. */
-export function requireRecord(value: unknown, name: string, call: string): void {
-  const plain = typeof value === 'object' && value !== null && !(Symbol.iterator in value || Symbol.dispose in value);
-  if (!plain) throw mistyped(`The ${name} of ${call}`, 'an object', value);
-}
-
 /** `value`, which must be OpenCL C text. */
 export function code(value: unknown, name: string, call: string): string {
   if (typeof value === 'string') return value;
-  throw mistyped(`The ${name} of ${call}`, 'a string of OpenCL C', value);
+  throw wrongKind(`The ${name} of ${call}`, 'a string of OpenCL C', value);
 }
 
 /** Whether `value` is an `AnyBuffer`. */
@@ -60,7 +49,7 @@ export type Use = 'read' | 'write' | 'update';
 
 /** The device memory of `value`, which must be a buffer that allows `use`. */
 export function memoryOf(value: unknown, use: Use, name: string, call: string): Memory {
-  if (!isBuffer(value)) throw mistyped(`The ${name} of ${call}`, 'a DeviceBuffer, MirroredBuffer or SvmBuffer', value);
+  if (!isBuffer(value)) throw wrongKind(`The ${name} of ${call}`, 'a DeviceBuffer, MirroredBuffer or SvmBuffer', value);
   const memory = value instanceof MirroredBuffer ? value.device : value;
   if (memory instanceof SvmBuffer) return memory;
   const { flags } = memory;

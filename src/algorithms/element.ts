@@ -1,21 +1,13 @@
 // What the kernels' sources need to know of an element type.
-import type { ElementType, HostArray, ScalarName, ScalarOf, StructType } from '../index.js';
-
-type ArrayClass = { new (length: number): HostArray; readonly BYTES_PER_ELEMENT: number };
-
-const ARRAYS: Readonly<Record<ScalarName, ArrayClass>> = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  long: BigInt64Array,
-  ulong: BigUint64Array,
-  half: Uint16Array,
-  float: Float32Array,
-  double: Float64Array,
-};
+import {
+  type ElementInfo,
+  elementInfo,
+  type ElementType,
+  type HostArray,
+  type ScalarName,
+  type ScalarOf,
+  type StructType,
+} from '../index.js';
 
 /** `Lane` for a scalar type, and an array of them for a vector type. */
 export type PerLane<T, Lane> = T extends ScalarName ? Lane : Lane[];
@@ -25,32 +17,54 @@ export type Value<T extends ElementType> = T extends StructType
   ? Uint8Array
   : PerLane<T, ScalarOf<T> extends 'long' | 'ulong' ? bigint : number>;
 
-/** An element type, as generated source sees it. */
-export interface Element {
+/** An element type, as expressions see it. */
+export interface Element extends ElementInfo {
   /** Tells it from every other type. */
   readonly key: string;
-  /** Its name in memory, and in expressions, where a `half` is a `float`. */
-  readonly name: string;
+  /** Its name in expressions, where a `half` is a `float`. */
   readonly valueName: string;
-  /** Undefined for a struct. */
-  readonly scalar: ScalarName | undefined;
+  /** What its components are. A struct is none of these. */
   readonly floating: boolean;
-  /** Its components, and how many it has room for: 4 for a 3-vector. */
-  readonly width: number;
-  readonly lanes: number;
-  readonly byteLength: number;
+  readonly integer: boolean;
+  readonly unsigned: boolean;
+  /** The size of one component. */
+  readonly scalarBytes: number;
   readonly declaration: string;
 }
 
-const builtins = new Map<string, Element>();
-for (const [scalar, { BYTES_PER_ELEMENT }] of Object.entries(ARRAYS) as [ScalarName, ArrayClass][]) {
-  for (const width of [1, 2, 3, 4, 8, 16]) {
-    const name = vectorOf(scalar, width);
-    const lanes = width === 3 ? 4 : width;
-    const floating = scalar === 'half' || scalar === 'float' || scalar === 'double';
-    const [valueName, byteLength] = [name.replace('half', 'float'), lanes * BYTES_PER_ELEMENT];
-    builtins.set(name, { key: name, name, valueName, scalar, floating, width, lanes, byteLength, declaration: '' });
-  }
+const elements = new WeakMap<ElementInfo, Element>();
+
+function study(type: ElementType, { name, byteLength, scalar, width, lanes, Array }: ElementInfo): Element {
+  const floating = scalar === 'half' || scalar === 'float' || scalar === 'double';
+  const declaration = typeof type === 'string' ? '' : type.declaration;
+  return {
+    name,
+    byteLength,
+    scalar,
+    width,
+    lanes,
+    Array,
+    floating,
+    declaration,
+    key: declaration || name,
+    valueName: scalar === 'half' ? vectorOf('float', width) : name,
+    integer: scalar !== undefined && !floating,
+    unsigned: scalar?.startsWith('u') ?? false,
+    scalarBytes: Array.BYTES_PER_ELEMENT,
+  };
+}
+
+/** The facts of a type name or a struct. */
+export function elementOf(type: ElementType | (string & {})): Element {
+  const info = elementInfo(type as ElementType);
+  let element = elements.get(info);
+  if (!element) elements.set(info, (element = study(type as ElementType, info)));
+  return element;
+}
+
+/** The type that elements are computed in. */
+export function valueOf(element: Element): Element {
+  return element.scalar === 'half' ? elementOf(element.valueName) : element;
 }
 
 /** The name of a vector type, or of the scalar if `width` is 1. */
@@ -58,63 +72,32 @@ export function vectorOf(scalar: string, width: number): string {
   return width === 1 ? scalar : `${scalar}${width}`;
 }
 
-/** The facts of a type name or a struct. */
-export function elementOf(type: ElementType | (string & {})): Element {
-  const builtin = builtins.get(type as string);
-  if (builtin) return builtin;
-  const { name, declaration, byteLength } = (type ?? {}) as StructType;
-  if (declaration === undefined)
-    throw new TypeError(`${JSON.stringify(type)} is not an element type, such as 'float', 'uint4' or a struct(...).`);
-  const shape = { scalar: undefined, floating: false, width: 1, lanes: 1 };
-  return { key: declaration, name, valueName: name, byteLength, declaration, ...shape };
+const SIGNED = ['char', 'short', 'int', 'long'] as const;
+const UNSIGNED = ['uchar', 'ushort', 'uint', 'ulong'] as const;
+
+/** The signed integer type of this many bytes. */
+export function signedOf(bytes: number): ScalarName {
+  return SIGNED[31 - Math.clz32(bytes)]!;
 }
 
 /** The unsigned integer type of this many bytes. */
 export function unsignedOf(bytes: number): ScalarName {
-  return (['uchar', 'ushort', 'uint', 'ulong'] as const)[Math.log2(bytes)]!;
+  return UNSIGNED[31 - Math.clz32(bytes)]!;
+}
+
+/** Whether an integer type's range includes `value`. */
+export function inRange({ scalarBytes, unsigned }: Element, value: number | bigint): boolean {
+  const count = scalarBytes === 8 ? 2 ** 64 : scalarBytes === 4 ? 2 ** 32 : 1 << (8 * scalarBytes);
+  return unsigned ? value >= 0 && value < count : value >= -count / 2 && value < count / 2;
+}
+
+/** What OpenCL C calls an integer type's least and greatest values. */
+export function limitsOf({ scalar, unsigned }: Element): [least: string, greatest: string] {
+  const macro = scalar!.toUpperCase().replace('SHORT', 'SHRT');
+  return [unsigned ? '0' : `${macro}_MIN`, `${macro}_MAX`];
 }
 
 /** A host array for `length` scalars. */
 export function arrayOf(scalar: ScalarName, length: number): HostArray {
-  return new ARRAYS[scalar](length);
-}
-
-/** The scalar that a typed array holds, if it is one. */
-export function scalarOfArray(value: unknown): ScalarName | undefined {
-  const tag = ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag];
-  return (Object.keys(ARRAYS) as ScalarName[]).find((scalar) => (ARRAYS[scalar] as Uint8ArrayConstructor).name === tag);
-}
-
-const halfSuffix = (width: number): string => vectorOf(width === 1 ? '_half' : 'a_half', width);
-
-/** C for the value at `index` of the untyped global `pointer`. Halves need no extension this way. */
-export function load({ name, scalar, width }: Element, pointer: string, index: string): string {
-  if (scalar === 'half') return `vload${halfSuffix(width)}(${index}, (global const half*)${pointer})`;
-  return `((global const ${name}*)${pointer})[${index}]`;
-}
-
-/** C that stores `value` at `index` of the untyped global `pointer`. */
-export function store({ name, scalar, width }: Element, pointer: string, index: string, value: string): string {
-  if (scalar === 'half') return `vstore${halfSuffix(width)}(${value}, ${index}, (global half*)${pointer})`;
-  return `((global ${name}*)${pointer})[${index}] = ${value}`;
-}
-
-/** C for `width` consecutive scalars of an element's kind, from the scalar at `index` on, which need not be aligned. */
-export function loadRun({ scalar }: Element, width: number, pointer: string, index: string): string {
-  const at = `(global const ${scalar}*)${pointer} + (${index})`;
-  if (scalar === 'half') return `${vectorOf('vload_half', width)}(0, ${at})`;
-  return width === 1 ? `*(${at})` : `vload${width}(0, ${at})`;
-}
-
-/** C that stores a vector as `loadRun` loads it. */
-export function storeRun({ scalar }: Element, width: number, pointer: string, index: string, value: string): string {
-  return `vstore${scalar === 'half' ? '_half' : ''}${width}(${value}, 0, (global ${scalar}*)${pointer} + (${index}))`;
-}
-
-/** C that declares `alias` as plain bits of an element's size, for moving elements without looking into them. */
-export function opaque({ byteLength }: Element, alias: string): string {
-  const word = Math.min(8, byteLength & -byteLength);
-  if (word === byteLength) return `typedef ${unsignedOf(word)} ${alias};`;
-  // A struct may be aligned to less than its size suggests, but buffers start on a far coarser boundary.
-  return `typedef struct { ${unsignedOf(word)} words[${byteLength / word}]; } ${alias};`;
+  return new (elementInfo(scalar).Array)(length);
 }

@@ -1,4 +1,4 @@
-import { type Async, type DeviceEvent, type HostArray, InvalidArgValue, InvalidValue } from '../index.js';
+import type { Async, DeviceEvent } from '../index.js';
 import {
   type AnyBuffer,
   code,
@@ -7,80 +7,51 @@ import {
   isBuffer,
   type Memory,
   memoryOf,
-  mistyped,
-  requireRecord,
 } from './arguments.js';
-import { type Element, elementOf, load, scalarOfArray, store, vectorOf } from './element.js';
+import { load, store } from './element-source.js';
+import { type Element, elementOf } from './element.js';
 import { enqueue, run, runAsync, type Work } from './forms.js';
-import { Job } from './job.js';
+import { adviceOn, type Input, type InputValue, namesOf, paramsOf, valueInput } from './inputs.js';
+import { type Form, Job, optionNames } from './job.js';
 import type { Recipe } from './source.js';
+import type { Key } from './workshop.js';
 
-/**
- * What the names in an expression stand for: a buffer's element, a scalar, or an array for a vector. A typed array
- * of one entry is a scalar of just that type.
- */
-export type Inputs = Readonly<Record<string, AnyBuffer | number | bigint | readonly number[] | HostArray>>;
+/** What the names in an expression stand for: a buffer's element, or a value. */
+export type Inputs = Readonly<Record<string, AnyBuffer | InputValue>>;
 
 /** An input. `'output'` is a buffer that is the output's own memory. */
-interface Input {
-  readonly name: string;
+interface Operand extends Input {
   readonly role: 'buffer' | 'output' | 'scalar';
-  readonly element: Element;
-  readonly value: unknown;
 }
 
+const OPTIONS = optionNames('preamble');
 /** Each work-item takes one index. A CPU driver makes one vectorised loop of a group, so groups there are long. */
 const CPU_GROUP = 1024;
 
-/** The type of a plain number. It follows the buffers and never the value, so one program serves every value. */
-function numberType(output: Element, buffers: readonly Element[]): string {
-  if (buffers.some(({ scalar }) => scalar === 'double')) return 'double';
-  if (buffers.some(({ scalar, floating }) => floating || !scalar)) return 'float';
-  return output.width === 1 && output.byteLength < 4 ? 'int' : output.scalar!;
-}
-
-/** The type of a scalar or vector input. */
-function typeOf(name: string, value: unknown, plain: string, call: string): string {
-  if (typeof value === 'bigint') return plain === 'ulong' || value >= 2n ** 63n ? 'ulong' : 'long';
-  if (Array.isArray(value) && [2, 3, 4, 8, 16].includes(value.length)) return vectorOf(plain, value.length);
-  if (typeof value === 'number') {
-    if (Number.isInteger(value) || elementOf(plain).floating) return plain;
-    const fix = `Give it a type of its own, as in Float32Array.of(${value}).`;
-    throw new InvalidArgValue(
-      `The input ${name} is ${value}, but among these buffers a number is a ${plain}. ${fix}`,
-      call,
-    );
-  }
-  const scalar = scalarOfArray(value);
-  if (scalar && (value as HostArray).length === 1) return scalar;
-  throw mistyped(`The input ${name} of ${call}`, "a buffer, a number, a vector's array or a typed array of one", value);
-}
-
-function inputsOf(inputs: Inputs, target: Memory, output: Element, call: string): Input[] {
-  requireRecord(inputs, 'inputs', call);
-  const names = Object.keys(inputs);
-  const buffers = [output];
-  for (const name of names) if (isBuffer(inputs[name])) buffers.push(elementOf(inputs[name].type));
-  const plain = numberType(output, buffers);
+function operandsOf(inputs: Inputs, target: Memory, output: Element, text: string, { call, workshop }: Job): Operand[] {
+  const names = namesOf(inputs, call);
+  const read: Element[] = [];
+  for (const name of names) if (isBuffer(inputs[name])) read.push(elementOf(inputs[name].type));
+  const setting = { call, output, read, text, hasDouble: workshop.hasDouble };
   return names.map((name) => {
-    const value = inputs[name];
-    if (!isBuffer(value)) {
-      const element = elementOf(typeOf(name, value, plain, call));
-      return { name, role: 'scalar', element, value: ArrayBuffer.isView(value) ? value[0] : value };
+    const given = inputs[name];
+    if (!isBuffer(given)) {
+      const { element, value } = valueInput(name, given, setting, 'a buffer, ');
+      return { name, role: 'scalar', element, value };
     }
-    const memory = memoryOf(value, 'read', `input ${name}`, call);
+    const memory = memoryOf(given, 'read', `input ${name}`, call);
     const role = coincide(target, memory, `input ${name}`, call) ? 'output' : 'buffer';
     return { name, role, element: elementOf(memory.type), value: memory };
   });
 }
 
-function checkName({ name }: Input, call: string): void {
-  if (name === 'i') throw new InvalidValue('An input cannot be named i, which is the index.', call);
-  if (!/^[A-Za-z_]\w*$/.test(name))
-    throw new InvalidValue(`The input ${JSON.stringify(name)} needs a name that OpenCL C allows.`, call);
-}
-
-function recipe(output: Element, expression: string, inputs: readonly Input[], preamble: string): Recipe {
+function recipe(
+  output: Element,
+  expression: string,
+  inputs: readonly Operand[],
+  preamble: string,
+  call: string,
+): Recipe {
   // The output is read through its own pointer, so that the compiler knows that nothing else overlaps it.
   const params = inputs.flatMap(({ name, role, element }) =>
     role === 'output' ? [] : `, ${role === 'scalar' ? element.name : 'global const void* restrict'} input_${name}`,
@@ -88,12 +59,13 @@ function recipe(output: Element, expression: string, inputs: readonly Input[], p
   const values = inputs.map(({ name, role, element }) =>
     role === 'scalar' ? `input_${name}` : load(element, role === 'output' ? 'out' : `input_${name}`, 'i'),
   );
-  const declared = ['long i', ...inputs.map(({ name, element }) => `${element.valueName} ${name}`)];
+  const declared = ['long i', ...paramsOf(inputs, ['i'], call)];
   const statement = store(output, 'out', 'i', `cl4ts_expression(${['i', ...values].join(', ')})`);
   return {
     elements: [output, ...inputs.map(({ element }) => element)],
     preamble,
     fragments: [{ name: 'expression', returns: output.valueName, params: declared, expression }],
+    advice: adviceOn(inputs),
     cpuGroup: CPU_GROUP,
     kernels: `
 KERNEL whole(global void* restrict out${params.join('')}) {
@@ -109,26 +81,24 @@ KERNEL part(ulong first, ulong n, global void* restrict out${params.join('')}) {
 
 function describe(
   call: string,
+  form: Form,
   into: AnyBuffer,
   text: string,
   given: Inputs = {},
   options: ExpressionOptions = {},
 ): Work {
   const target = memoryOf(into, 'write', 'output', call);
-  const job = new Job(call, target, options, ['preamble']);
+  const job = new Job(call, form, target, options, OPTIONS);
   const output = elementOf(target.type);
   const [expression, preamble] = [code(text, 'expression', call), code(options.preamble ?? '', 'preamble', call)];
-  const inputs = inputsOf(given, target, output, call);
-  const key = ['elementwise', output.key, expression, preamble];
+  const inputs = operandsOf(given, target, output, expression, job);
+  const key: Key = ['elementwise', output.key, expression, preamble];
   const args: unknown[] = [];
   for (const { name, role, element, value } of inputs) {
     key.push(name, role, element.key);
     if (role !== 'output') args.push(value);
   }
-  const kernels = job.kernels(key, () => {
-    for (const input of inputs) checkName(input, call);
-    return recipe(output, expression, inputs, preamble);
-  });
+  const kernels = job.kernels(key, () => recipe(output, expression, inputs, preamble, call));
   const [n, group] = [target.length, kernels.group];
   // On a CPU the test of the index makes the loop three times slower, so full groups get a launch without it.
   const first = n % group === 0 || (job.shape === 'cpu' && n > 8 * group) ? n - (n % group) : 0;
@@ -143,7 +113,7 @@ function describe(
 
 /** Queues setting each element of `output` to an OpenCL C expression of `inputs` and of its index, `i`. */
 export function elementwise(output: AnyBuffer, expression: string, inputs?: Inputs, options?: ExpressionOptions): void {
-  run(describe('elementwise', output, expression, inputs, options));
+  run((form) => describe('elementwise', form, output, expression, inputs, options));
 }
 
 /** As `elementwise`; resolves when it is done. */
@@ -153,7 +123,7 @@ export function elementwiseAsync(
   inputs?: Inputs,
   options?: Async<ExpressionOptions>,
 ): Promise<void> {
-  return runAsync(() => describe('elementwiseAsync', output, expression, inputs, options));
+  return runAsync((form) => describe('elementwiseAsync', form, output, expression, inputs, options));
 }
 
 /** As `elementwise`. You own the event. */
@@ -163,5 +133,5 @@ export function enqueueElementwise(
   inputs?: Inputs,
   options?: ExpressionOptions,
 ): DeviceEvent {
-  return enqueue(describe('enqueueElementwise', output, expression, inputs, options));
+  return enqueue((form) => describe('enqueueElementwise', form, output, expression, inputs, options));
 }

@@ -1,29 +1,35 @@
 import { type Async, DeviceBuffer, type ElementType } from '../index.js';
-import { type AnyBuffer, code, type ExpressionOptions, memoryOf } from './arguments.js';
+import { type AnyBuffer, code, memoryOf } from './arguments.js';
 import { elementOf } from './element.js';
 import { filterRecipe } from './filter-source.js';
 import type { Work } from './forms.js';
-import { type Answer, Job } from './job.js';
+import { type InputOptions, valueInputs } from './inputs.js';
+import { type Answer, type Form, Job, optionNames } from './job.js';
+import type { Key } from './workshop.js';
 
 /** The count of what is kept, and the step that copies it to a buffer that is long enough. */
 interface Selection extends Answer<number> {
   gather(target: DeviceBuffer): void;
 }
 
-function describe(call: string, x: AnyBuffer, text: string, options: ExpressionOptions = {}): Work<Selection> {
+const OPTIONS = optionNames('inputs', 'preamble');
+
+function describe(call: string, form: Form, x: AnyBuffer, text: string, options: InputOptions = {}): Work<Selection> {
   const xs = memoryOf(x, 'read', 'input', call);
-  const job = new Job(call, xs, options, ['preamble']);
+  const job = new Job(call, form, xs, options, OPTIONS);
   const element = elementOf(xs.type);
   const [predicate, preamble] = [code(text, 'predicate', call), code(options.preamble ?? '', 'preamble', call)];
-  const key = ['filter', element.key, predicate, preamble];
-  const kernels = job.kernels(key, () => filterRecipe(job.shape, element, predicate, preamble));
+  const key: Key = ['filter', element.key, predicate, preamble];
+  const inputs = valueInputs(options.inputs, job, element, element, predicate, key);
+  const values = inputs.map(({ value }) => value);
+  const kernels = job.kernels(key, () => filterRecipe(job.shape, element, predicate, preamble, inputs, call));
   const { n, chunk, groups } = job.split(xs.length, kernels, 8, 2 ** 30);
   const into = new Uint32Array(groups);
   return {
     job,
     submit() {
       const table = job.scratch('table', into.byteLength);
-      job.launch(kernels, 'count', groups, n, chunk, xs, table);
+      job.launch(kernels, 'count', groups, n, chunk, xs, table, ...values);
       return {
         table,
         into,
@@ -31,7 +37,7 @@ function describe(call: string, x: AnyBuffer, text: string, options: ExpressionO
           return into.reduce((all, count) => all + count, 0);
         },
         gather(target) {
-          job.launch(kernels, 'gather', groups, n, chunk, xs, table, target);
+          job.launch(kernels, 'gather', groups, n, chunk, xs, table, target, ...values);
         },
       };
     },
@@ -49,10 +55,10 @@ function blank<T extends ElementType>(like: AnyBuffer<T>, length: number): Devic
 export function filter<T extends ElementType>(
   x: AnyBuffer<T>,
   predicate: string,
-  options?: ExpressionOptions,
+  options?: InputOptions,
 ): DeviceBuffer<T> {
-  const work = describe('filter', x, predicate, options);
-  return work.job.perform('blocking', (job) => {
+  const work = describe('filter', 'blocking', x, predicate, options);
+  return work.job.perform((job) => {
     const selection = work.submit();
     const kept = blank(x, job.read(selection));
     try {
@@ -70,13 +76,13 @@ export function filter<T extends ElementType>(
 export async function filterAsync<T extends ElementType>(
   x: AnyBuffer<T>,
   predicate: string,
-  options?: Async<ExpressionOptions>,
+  options?: Async<InputOptions>,
 ): Promise<DeviceBuffer<T>> {
-  const work = describe('filterAsync', x, predicate, options);
+  const work = describe('filterAsync', 'promise', x, predicate, options);
   const { workshop, signal } = work.job;
   // The count comes too late to keep the call's place in the queue, so the result starts with room for everything.
   using roomy = blank(x, x.length);
-  const length = await work.job.perform('event', (job) => {
+  const length = await work.job.perform((job) => {
     const selection = work.submit();
     selection.gather(roomy);
     return job.readAsync(selection);

@@ -1,43 +1,49 @@
 // The kernels behind reduce and scan. They keep the elements' order, so the operator need only be associative.
 // `fold` combines each chunk; `finish` combines those results; `scan` starts each chunk from the ones before it.
+// Only the first chunk starts from the identity, so that counts once even if it is not neutral.
 import type { Shape } from './arguments.js';
-import { type Element, elementOf, load, loadRun, store, storeRun, unsignedOf } from './element.js';
-import { GROUP_SCAN, ITEMS, type Recipe } from './source.js';
+import { load, loadRun, store, storeRun } from './element-source.js';
+import { type Element, unsignedOf, valueOf } from './element.js';
+import type { Input } from './inputs.js';
+import { type Fragment, GROUP_SCAN, ITEMS, type Recipe } from './source.js';
 
 /** What to combine, and how. */
 export interface Fold {
   readonly input: Element;
   /** The type of the results, and of `a` and `b`. */
   readonly output: Element;
-  readonly op: string;
-  readonly identity: string;
-  readonly map: string;
+  /** `map`, `op` and `identity`. */
+  readonly fragments: readonly Fragment[];
+  readonly inputs: readonly Input[];
   readonly preamble: string;
+  readonly advice: string;
   /** Whether it adds scalars as they are, which can be done in vectors. */
   readonly plainSum: boolean;
 }
 
-const FOLD = 'KERNEL fold(ulong n, ulong chunk, global const void* in, global void* table)';
-const FINISH = 'KERNEL finish(uint groups, global void* table)';
-const SCAN = 'KERNEL scan(ulong n, ulong chunk, global const void* in, global const void* table, global void* out)';
+const FOLD = 'KERNEL fold(ulong n, ulong chunk, global const void* in, global void* table INPUT_PARAMS)';
+const FINISH = 'KERNEL finish(uint groups, global void* table INPUT_PARAMS)';
+const SCAN =
+  'KERNEL scan(ulong n, ulong chunk, global const void* in, global const void* table, global void* out INPUT_PARAMS)';
 
 // Short runs are combined among themselves before they join a longer one. That lets a core overlap the operations,
 // and keeps a sum of floats from adding small terms to a large total.
 const CPU = {
   shared: `
 #define RUN 1024
-INLINE Acc combine_first(uint count, global const Acc* table) {
+INLINE Acc combine_first(uint count, global const Acc* table INPUT_PARAMS) {
   Acc all = IDENTITY;
-  for (uint g = 0; g < count; g++) all = COMBINE(all, table[g]);
+  if (count > 0) all = table[0];
+  for (uint g = 1; g < count; g++) all = COMBINE(all, table[g]);
   return all;
 }
 ${FOLD} {
   CHUNK;
   Acc all = IDENTITY;
   for (ulong i = begin; i < end;) {
-    const ulong stop = min(i + RUN, end);
-    Acc run = IDENTITY;
+    const bool opens = group > 0 && i == begin;
 #ifdef GET8
+    const ulong stop = min(i + RUN, end);
     Acc8 low = 0, high = 0;
     for (; i + 16 <= stop; i += 16) {
       low += GET8(i);
@@ -45,27 +51,31 @@ ${FOLD} {
     }
     low += high;
     low.lo += low.hi;
-    run = (low.s0 + low.s1) + (low.s2 + low.s3);
-#elif !INTEGERS
+    Acc run = (low.s0 + low.s1) + (low.s2 + low.s3);
+#else
+    Acc run = GET(i);
+    i++;
+    const ulong stop = INTEGERS ? end : min(i + RUN, end);
+#if !INTEGERS
     for (; i + 4 <= stop; i += 4) run = COMBINE(run, COMBINE(COMBINE(GET(i), GET(i + 1)), COMBINE(GET(i + 2), GET(i + 3))));
 #endif
+#endif
     for (; i < stop; i++) run = COMBINE(run, GET(i));
-    all = COMBINE(all, run);
+    all = opens ? run : COMBINE(all, run);
   }
   ((global Acc*)table)[group] = all;
 }`,
   finish: `
 ${FINISH} {
-  *(global Acc*)table = combine_first(groups, table);
+  *(global Acc*)table = combine_first(groups, table INPUTS);
 }`,
   scan: `
 ${SCAN} {
   CHUNK;
-  Acc before = combine_first(group, table);
+  Acc before = combine_first(group, table INPUTS);
   for (ulong i = begin; i < end;) {
-    const ulong stop = min(i + RUN, end);
-    Acc run = IDENTITY;
 #ifdef GET8
+    const ulong stop = min(i + RUN, end);
     Acc8 carry = 0;
     for (const Acc8 zero = 0; i + 8 <= stop; i += 8) {
       Acc8 p = GET8(i);
@@ -75,8 +85,12 @@ ${SCAN} {
       PUT8(i, (carry + before) + (EXCLUSIVE ? (Acc8)(zero.s0, p.s012, p.s3456) : p));
       carry += p.s77777777;
     }
-    run = carry.s0;
+    Acc run = carry.s0;
 #else
+    Acc run = GET(i);
+    PUT(i, EXCLUSIVE ? before : COMBINE(before, run));
+    i++;
+    const ulong stop = min(i + RUN, end);
     for (; i + 4 <= stop; i += 4) {
       const Acc p0 = GET(i), p1 = COMBINE(p0, GET(i + 1)), p2 = COMBINE(p1, GET(i + 2)), p3 = COMBINE(p2, GET(i + 3));
       const Acc base = COMBINE(before, run);
@@ -100,38 +114,40 @@ ${SCAN} {
 // A tile passes through local memory, so that neighbours touch neighbouring addresses while each takes a run of it.
 const GPU = {
   shared: `${GROUP_SCAN}
-INLINE Acc combine_first(uint count, global const Acc* table, local Acc* cells) {
-  const uint each = (count + GROUP - 1) / GROUP, first = get_local_id(0) * each;
+INLINE Acc combine_first(uint count, global const Acc* table, local Acc* cells INPUT_PARAMS) {
+  const uint last = max(count, 1u) - 1, each = last / GROUP + 1, first = get_local_id(0) * each;
   Acc mine = IDENTITY, all;
-  for (uint g = first; g < min(first + each, count); g++) mine = COMBINE(mine, table[g]);
-  group_scan(mine, cells, &all);
+  if (first < count) mine = table[first];
+  for (uint g = first + 1; g < min(first + each, count); g++) mine = COMBINE(mine, table[g]);
+  group_scan(mine, cells, last / each, &all INPUTS);
   return all;
 }
-INLINE Acc load_tile(global const void* in, ulong start, ulong end, local Acc* tile) {
-  const uint lid = get_local_id(0);
+// Loads a tile, and scans the work-items' runs of it. What pads the tile reaches no result.
+INLINE Acc scan_tile(global const void* in, ulong start, ulong end, local Acc* tile, local Acc* cells, Acc* total INPUT_PARAMS) {
+  const uint lid = get_local_id(0), count = min(end - start, (ulong)TILE);
   for (uint k = 0; k < ITEMS; k++) {
     const uint j = k * GROUP + lid;
-    tile[j] = start + j < end ? GET(start + j) : IDENTITY;
+    tile[j] = j < count ? GET(start + j) : IDENTITY;
   }
   SYNC;
   Acc run = tile[lid * ITEMS];
-  for (uint k = 1; k < ITEMS; k++) run = COMBINE(run, tile[lid * ITEMS + k]);
-  return run;
+  for (uint k = 1; k < ITEMS; k++) if (lid * ITEMS + k < count) run = COMBINE(run, tile[lid * ITEMS + k]);
+  return group_scan(run, cells, (count - 1) / ITEMS, total INPUTS);
 }
 ${FOLD} {
   CHUNK;
   local Acc tile[TILE], cells[GROUP];
   Acc all = IDENTITY, total;
   for (ulong start = begin; start < end; start += TILE) {
-    group_scan(load_tile(in, start, end, tile), cells, &total);
-    all = COMBINE(all, total);
+    scan_tile(in, start, end, tile, cells, &total INPUTS);
+    all = group > 0 && start == begin ? total : COMBINE(all, total);
   }
   if (lid == 0) ((global Acc*)table)[group] = all;
 }`,
   finish: `
 ${FINISH} {
   local Acc cells[GROUP];
-  const Acc all = combine_first(groups, table, cells);
+  const Acc all = combine_first(groups, table, cells INPUTS);
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0) *(global Acc*)table = all;
 }`,
@@ -139,16 +155,20 @@ ${FINISH} {
 ${SCAN} {
   CHUNK;
   local Acc tile[TILE], cells[GROUP];
-  const Acc before = combine_first(group, table, cells);
+  const Acc before = combine_first(group, table, cells INPUTS);
   Acc done = IDENTITY, total;
   for (ulong start = begin; start < end; start += TILE) {
-    Acc run = COMBINE(done, group_scan(load_tile(in, start, end, tile), cells, &total));
-    for (uint k = 0; k < ITEMS; k++) {
+    const Acc ahead = scan_tile(in, start, end, tile, cells, &total INPUTS);
+    Acc base = start == begin ? before : COMBINE(before, done);
+    if (lid > 0) base = COMBINE(base, ahead);
+    Acc run = tile[lid * ITEMS];
+    tile[lid * ITEMS] = EXCLUSIVE ? base : COMBINE(base, run);
+    for (uint k = 1; k < ITEMS; k++) {
       const Acc next = COMBINE(run, tile[lid * ITEMS + k]);
-      tile[lid * ITEMS + k] = COMBINE(before, EXCLUSIVE ? run : next);
+      tile[lid * ITEMS + k] = COMBINE(base, EXCLUSIVE ? run : next);
       run = next;
     }
-    done = COMBINE(done, total);
+    done = start == begin ? total : COMBINE(done, total);
     SYNC;
     for (uint k = 0; k < ITEMS; k++) {
       const uint j = k * GROUP + lid;
@@ -174,31 +194,26 @@ export type Goal = 'reduce' | 'inclusive' | 'exclusive';
 
 /** The kernel `fold`, with `finish` or `scan`. */
 export function foldRecipe(shape: Shape, fold: Fold, goal: Goal): Recipe {
-  const { input, output } = fold;
-  const returns = output.valueName;
-  const { shared, finish, scan } = shape === 'cpu' ? CPU : GPU;
+  const { input, output, inputs, fragments, preamble, advice } = fold;
+  const kernelsOf = ({ shared, finish, scan }: typeof CPU): string => shared + (goal === 'reduce' ? finish : scan);
+  // An element too large for a tile leaves a group of one, which needs no local memory.
+  const kernels =
+    shape === 'cpu' ? kernelsOf(CPU) : `\n#if GROUP == 1${kernelsOf(CPU)}\n#else${kernelsOf(GPU)}\n#endif`;
   return {
-    elements: [input, output],
-    preamble: fold.preamble,
-    fragments: [
-      { name: 'map', returns, params: [`${input.valueName} x`, 'long i'], expression: fold.map },
-      { name: 'op', returns, params: [`${returns} a`, `${returns} b`], expression: fold.op },
-      { name: 'identity', returns, params: [], expression: fold.identity },
-    ],
+    elements: [input, output, ...inputs.map(({ element }) => element)],
+    preamble,
+    fragments,
+    inputs,
+    advice,
     localBytesPerItem: (ITEMS + 1) * valueOf(output).byteLength,
     kernels: `
-typedef ${returns} Acc;
-#define COMBINE cl4ts_op
+typedef ${output.valueName} Acc;
+#define COMBINE(a, b) cl4ts_op(a, b INPUTS)
 #define IDENTITY cl4ts_identity()
-#define INTEGERS ${Number(output.scalar !== undefined && !output.floating)}
+#define INTEGERS ${Number(output.integer)}
 #define EXCLUSIVE ${Number(goal === 'exclusive')}
-#define GET(at) cl4ts_map(${load(input, 'in', 'at')}, at)
+#define GET(at) cl4ts_map(${load(input, 'in', 'at')}, at INPUTS)
 #define PUT(at, value) ${store(output, 'out', 'at', '(value)')}
-${fold.plainSum ? eightAtOnce(fold) : ''}${shared}${goal === 'reduce' ? finish : scan}`,
+${fold.plainSum ? eightAtOnce(fold) : ''}${kernels}`,
   };
-}
-
-/** The type that elements are combined in. */
-export function valueOf(element: Element): Element {
-  return element.scalar ? elementOf(element.valueName) : element;
 }

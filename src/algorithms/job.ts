@@ -1,16 +1,19 @@
+import { checkOptions, list, wrongKind } from '../errors/options.js';
 import {
   type Async,
   CommandQueue,
   type Context,
   type DeviceBuffer,
-  type DeviceEvent,
+  DeviceEvent,
   type HostArray,
   InvalidContext,
+  InvalidOperation,
 } from '../index.js';
-import { type AlgorithmOptions, type Memory, mistyped, requireRecord, type Shape } from './arguments.js';
+import type { AlgorithmOptions, Memory, Shape } from './arguments.js';
+import type { Kernels } from './build.js';
 import { isOutOfOrder, type Purpose, type Scratch } from './scratch.js';
 import { ITEMS, type Recipe } from './source.js';
-import { type Kernels, type Key, Workshop } from './workshop.js';
+import { type Key, Workshop } from './workshop.js';
 
 /** A division of `n` elements among `groups` work-groups, which take `chunk` each. */
 export interface Split {
@@ -26,13 +29,26 @@ export interface Answer<T> {
   finish(): T;
 }
 
-/** How a call ends: with its work queued, with an event for it too, or with it done. */
-type Ending = 'queued' | 'event' | 'blocking';
+/** How a call ends: with its work queued, with an event or a promise for it too, or with it done. */
+export type Form = 'queued' | 'event' | 'promise' | 'blocking';
 
-const COMMON_KEYS = ['queue', 'after', 'shape', 'signal'];
+/** The names of an algorithm's options. Only a promise can be aborted. */
+export interface OptionNames {
+  readonly plain: readonly string[];
+  readonly promise: readonly string[];
+}
+
+/** The common options, and these. */
+export function optionNames(...own: string[]): OptionNames {
+  const plain = [...own, 'queue', 'after', 'shape'];
+  return { plain, promise: [...plain, 'signal'] };
+}
+
 /** Fewer elements than this are not worth waking another core for. */
 const CPU_GRAIN = 32 * 1024;
 const MOST_GROUPS = 512;
+
+const isGated = (event: unknown): boolean => event instanceof DeviceEvent && event.gated;
 
 /** One call: a chain of commands, each of which waits for the one before it, so none runs on what a failed one left. */
 export class Job {
@@ -42,29 +58,27 @@ export class Job {
   readonly workshop: Workshop;
   readonly shape: Shape;
   readonly signal: AbortSignal | undefined;
+  readonly #form: Form;
   #after: readonly DeviceEvent[];
-  #ending: Ending = 'queued';
   /** Whether commands get events. Where the queue's own order is enough, they are spared the cost. */
   #linked: boolean;
   #last: DeviceEvent | undefined = undefined;
   #scratch: Scratch | undefined = undefined;
 
-  /** Checks that `options` has only the common keys and `ownKeys`. */
-  constructor(call: string, subject: Memory, options: Async<AlgorithmOptions>, ownKeys: readonly string[] = []) {
-    requireRecord(options, 'options', call);
-    for (const key in options) {
-      if (COMMON_KEYS.includes(key) || ownKeys.includes(key)) continue;
-      throw new TypeError(`${call} has no option "${key}". It takes ${[...ownKeys, ...COMMON_KEYS].join(', ')}.`);
-    }
+  constructor(call: string, form: Form, subject: Memory, options: Async<AlgorithmOptions>, names: OptionNames) {
+    checkOptions(options, form === 'promise' ? names.promise : names.plain, call);
     const ctx = subject.context;
     const { queue = ctx.queue, after = [], shape, signal } = options;
-    if (!(queue instanceof CommandQueue)) throw mistyped('queue', 'a CommandQueue', queue);
+    if (!(queue instanceof CommandQueue)) throw wrongKind('queue', 'a CommandQueue', queue);
     if (!queue.context.equals(ctx)) throw new InvalidContext(`${queue.toString()} belongs to another context.`, call);
-    if (!Array.isArray(after)) throw mistyped('after', 'an array', after);
-    if (shape !== undefined && shape !== 'cpu' && shape !== 'gpu') throw mistyped('shape', "'cpu' or 'gpu'", shape);
+    // Refused here: the read at the end would refuse too, but only after the kernels had gated the queue.
+    if (list(after, 'after').length > 0 && form === 'blocking' && after.some(isGated)) {
+      const fix = `Call complete() on it first, or use ${call}Async.`;
+      throw new InvalidOperation(`This call would wait for ever, behind a UserEvent that is not set. ${fix}`, call);
+    }
+    if (shape !== undefined && shape !== 'cpu' && shape !== 'gpu') throw wrongKind('shape', "'cpu' or 'gpu'", shape);
     if (signal !== undefined) {
-      if (!call.endsWith('Async')) throw new TypeError(`Only the Async form takes a signal (${call}).`);
-      if (!(signal instanceof AbortSignal)) throw mistyped('signal', 'an AbortSignal', signal);
+      if (!(signal instanceof AbortSignal)) throw wrongKind('signal', 'an AbortSignal', signal);
       signal.throwIfAborted();
     }
     this.call = call;
@@ -74,7 +88,8 @@ export class Job {
     this.shape = shape ?? this.workshop.shape;
     this.signal = signal;
     this.#after = after;
-    this.#linked = after.length > 0 || isOutOfOrder(queue);
+    this.#form = form;
+    this.#linked = form === 'event' || form === 'promise' || after.length > 0 || isOutOfOrder(queue);
   }
 
   /** The event of the latest command, borrowed. */
@@ -82,8 +97,8 @@ export class Job {
     return this.#last!;
   }
 
-  /** The program that `recipe` makes. `key` must hold all that the recipe depends on, but for the shape. */
-  kernels(key: readonly Key[], recipe: () => Recipe): Kernels {
+  /** The program that `recipe` makes. `key` is the algorithm's name, then all that the recipe depends on but the shape. */
+  kernels(key: Key, recipe: () => Recipe): Kernels {
     return this.workshop.kernels(this.ctx, this.shape, key, this.call, recipe);
   }
 
@@ -100,7 +115,7 @@ export class Job {
     if (!this.#scratch) {
       const { lastUse } = (this.#scratch = this.workshop.shelf.claim(this.ctx, this.queue, this.#after));
       if (lastUse) this.#after = [...this.#after, lastUse];
-      this.#linked ||= lastUse !== undefined || this.#ending === 'queued';
+      this.#linked ||= lastUse !== undefined || this.#form === 'queued';
     }
     return this.#scratch.take(this.ctx, purpose, bytes);
   }
@@ -131,12 +146,10 @@ export class Job {
   }
 
   /** Runs `steps`, which queue the job's commands, and then hands the scratch on. */
-  perform<T>(ending: Ending, steps: (job: this) => T): T {
-    this.#ending = ending;
-    this.#linked ||= ending === 'event';
+  perform<T>(steps: (job: this) => T): T {
     try {
       const result = steps(this);
-      this.#scratch?.usedUntil(this.ctx, ending === 'blocking' ? undefined : this.#last);
+      this.#scratch?.usedUntil(this.ctx, this.#form === 'blocking' ? undefined : this.#last);
       return result;
     } catch (error) {
       // Nothing may tell when the commands that did get queued are done with it.

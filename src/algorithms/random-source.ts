@@ -2,7 +2,8 @@
 // 1, 2, 3" (SC 2011). It turns each counter into a block of 128 bits, and that into scalars.
 // The source is written for vectors with a counter in each lane: `V(uint)` is `uint8` on a CPU, and `uint` on a GPU.
 import type { Shape } from './arguments.js';
-import { type Element, store, storeRun, unsignedOf } from './element.js';
+import { store, storeRun } from './element-source.js';
+import { type Element, unsignedOf } from './element.js';
 import type { Recipe } from './source.js';
 
 /** How random values are spread. */

@@ -1,8 +1,9 @@
+import { wrongKind } from '../errors/options.js';
 import { type Async, type DeviceEvent, type ElementName, InvalidValue } from '../index.js';
-import { type AlgorithmOptions, type AnyBuffer, memoryOf, mistyped } from './arguments.js';
+import { type AlgorithmOptions, type AnyBuffer, memoryOf } from './arguments.js';
 import { elementOf } from './element.js';
 import { enqueue, run, runAsync, type Work } from './forms.js';
-import { Job } from './job.js';
+import { type Form, Job, optionNames } from './job.js';
 import { type Distribution, perBlock, randomRecipe } from './random-source.js';
 
 /** The options of `random`. */
@@ -17,19 +18,19 @@ export interface RandomOptions extends AlgorithmOptions {
   readonly offset?: number | bigint;
 }
 
-const KEYS = ['seed', 'distribution', 'stream', 'offset'];
+const OPTIONS = optionNames('seed', 'distribution', 'stream', 'offset');
 const WORD = 2n ** 64n;
 
 function wholeBelow(limit: bigint, value: unknown, name: string, call: string): bigint {
-  if (typeof value !== 'number' && typeof value !== 'bigint') throw mistyped(name, 'a number or a bigint', value);
+  if (typeof value !== 'number' && typeof value !== 'bigint') throw wrongKind(name, 'a number or a bigint', value);
   if ((typeof value === 'bigint' || Number.isSafeInteger(value)) && value >= 0 && value < limit) return BigInt(value);
   const range = `a whole number from 0 to ${limit - 1n}, and a bigint from 2^53 up`;
   throw new InvalidValue(`${name} must be ${range}, but is ${value}.`, call);
 }
 
-function describe(call: string, x: AnyBuffer, options: RandomOptions = {}): Work {
+function describe(call: string, form: Form, x: AnyBuffer, options: RandomOptions = {}): Work {
   const target = memoryOf(x, 'write', 'output', call);
-  const job = new Job(call, target, options, KEYS);
+  const job = new Job(call, form, target, options, OPTIONS);
   const {
     distribution = 'uniform',
     seed = crypto.getRandomValues(new BigUint64Array(1))[0],
@@ -37,7 +38,7 @@ function describe(call: string, x: AnyBuffer, options: RandomOptions = {}): Work
     offset = 0,
   } = options;
   if (distribution !== 'uniform' && distribution !== 'normal')
-    throw mistyped('distribution', "'uniform' or 'normal'", distribution);
+    throw wrongKind('distribution', "'uniform' or 'normal'", distribution);
   const { name, scalar, floating, lanes } = elementOf(target.type);
   if (!scalar) throw new InvalidValue(`${name} is a struct. Fill a buffer of scalars or vectors.`, call);
   if (distribution === 'normal' && !floating)
@@ -60,15 +61,15 @@ function describe(call: string, x: AnyBuffer, options: RandomOptions = {}): Work
 
 /** Queues filling a buffer with random values. A seed gives the same bits on every device. Not for cryptography. */
 export function random(output: AnyBuffer<ElementName>, options?: RandomOptions): void {
-  run(describe('random', output, options));
+  run((form) => describe('random', form, output, options));
 }
 
 /** As `random`; resolves when it is done. */
 export function randomAsync(output: AnyBuffer<ElementName>, options?: Async<RandomOptions>): Promise<void> {
-  return runAsync(() => describe('randomAsync', output, options));
+  return runAsync((form) => describe('randomAsync', form, output, options));
 }
 
 /** As `random`. You own the event. */
 export function enqueueRandom(output: AnyBuffer<ElementName>, options?: RandomOptions): DeviceEvent {
-  return enqueue(describe('enqueueRandom', output, options));
+  return enqueue((form) => describe('enqueueRandom', form, output, options));
 }

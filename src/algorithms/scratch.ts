@@ -27,6 +27,7 @@ export class Scratch {
       key,
       buffer: DeviceBuffer.create(ctx, 'uchar', length, { uninitialized: true }),
     }));
+    entry.buffer.label = `scratch ${purpose}`;
     this.#buffers.set(purpose, entry);
     return entry.buffer;
   }

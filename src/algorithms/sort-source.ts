@@ -2,7 +2,8 @@
 // `survey` and `plan` find the bits in which the keys differ, or none if they are in order already. Each pass then
 // decides on the device whether it has work and which copy is current, so the host never waits.
 import type { Shape } from './arguments.js';
-import { type Element, opaque, unsignedOf } from './element.js';
+import { opaque } from './element-source.js';
+import { type Element, unsignedOf } from './element.js';
 import { GROUP_COUNT, ITEMS, type Recipe } from './source.js';
 
 /** The bits that one pass sorts by. */
@@ -217,7 +218,7 @@ KERNEL scatter(PARAMS) {
     SYNC;
     uint sum = 0, total;
     for (uint k = 0; k < DIGITS; k++) sum += columns[lid * DIGITS + k];
-    uint place = group_scan(sum, cells, &total);
+    uint place = group_count(sum, cells, &total);
     for (uint k = 0; k < DIGITS; k++) {
       const uint count = columns[lid * DIGITS + k];
       columns[lid * DIGITS + k] = place;

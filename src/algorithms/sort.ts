@@ -2,7 +2,7 @@ import { type Async, type DeviceEvent, InvalidValue, MemCopyOverlap, type Scalar
 import { type AlgorithmOptions, type AnyBuffer, coincide, memoryOf } from './arguments.js';
 import { elementOf } from './element.js';
 import { enqueue, run, runAsync, type Work } from './forms.js';
-import { Job } from './job.js';
+import { type Form, Job, optionNames } from './job.js';
 import { DIGIT_BITS, sortRecipe, tableBytes } from './sort-source.js';
 
 /** The options of `sort`. */
@@ -11,12 +11,13 @@ export interface SortOptions extends AlgorithmOptions {
   readonly values?: AnyBuffer;
 }
 
+const OPTIONS = optionNames('values');
 /** Places are counted in 32 bits. */
 const MOST_KEYS = 2 ** 32 - 1;
 
-function describe(call: string, x: AnyBuffer, options: SortOptions = {}): Work {
+function describe(call: string, form: Form, x: AnyBuffer, options: SortOptions = {}): Work {
   const keys = memoryOf(x, 'update', 'keys', call);
-  const job = new Job(call, keys, options, ['values']);
+  const job = new Job(call, form, keys, options, OPTIONS);
   const key = elementOf(keys.type);
   if (!key.scalar || key.width > 1) {
     const fix = 'Compute a buffer of keys with elementwise, and pass this one as values.';
@@ -51,15 +52,15 @@ function describe(call: string, x: AnyBuffer, options: SortOptions = {}): Work {
 
 /** Queues a stable sort in place, in the order of `TypedArray.prototype.sort`: -0 before 0, and NaN last. */
 export function sort(keys: AnyBuffer<ScalarName>, options?: SortOptions): void {
-  run(describe('sort', keys, options));
+  run((form) => describe('sort', form, keys, options));
 }
 
 /** As `sort`; resolves when it is done. */
 export function sortAsync(keys: AnyBuffer<ScalarName>, options?: Async<SortOptions>): Promise<void> {
-  return runAsync(() => describe('sortAsync', keys, options));
+  return runAsync((form) => describe('sortAsync', form, keys, options));
 }
 
 /** As `sort`. You own the event. */
 export function enqueueSort(keys: AnyBuffer<ScalarName>, options?: SortOptions): DeviceEvent {
-  return enqueue(describe('enqueueSort', keys, options));
+  return enqueue((form) => describe('enqueueSort', form, keys, options));
 }

@@ -8,6 +8,16 @@ export interface Fragment {
   readonly returns: string;
   readonly params: readonly string[];
   readonly expression: string;
+  /** What must be true of the expression, beyond what C asks. */
+  readonly checks?: readonly Check[];
+}
+
+/** A demand that only the compiler can judge. */
+export interface Check {
+  /** C statements, which see the fragment's parameters, and compile only if the demand is met. */
+  readonly statements: string;
+  /** What to tell the caller if it is not. */
+  readonly complaint: string;
 }
 
 /** All that a program is made from. */
@@ -16,6 +26,10 @@ export interface Recipe {
   readonly elements?: readonly Element[];
   readonly preamble?: string | undefined;
   readonly fragments?: readonly Fragment[];
+  /** Values that its functions hand on: `INPUT_PARAMS` declares them and `INPUTS` passes them, each after a comma. */
+  readonly inputs?: readonly { readonly name: string; readonly element: Element }[];
+  /** Added to the compiler's message: the types that the library chose. */
+  readonly advice?: string;
   readonly kernels: string;
   /** The work-items of a group in the CPU shape; by default 1. */
   readonly cpuGroup?: number;
@@ -40,10 +54,11 @@ const COMMON = `
 
 /**
  * C for `group_scan`, which every work-item of a group calls with one value. It returns what all before it combine to,
- * and leaves the whole in `total`. It needs `Acc`, `COMBINE` and `IDENTITY`, and room for `GROUP` values in `cells`.
+ * or `IDENTITY` for the first, and leaves in `total` what those up to `last` combine to. It needs `Acc`, `COMBINE` and
+ * `IDENTITY`, and room for `GROUP` values in `cells`.
  */
 export const GROUP_SCAN = `
-INLINE Acc group_scan(Acc value, local Acc* cells, Acc* total) {
+INLINE Acc group_scan(Acc value, local Acc* cells, uint last, Acc* total INPUT_PARAMS) {
   const uint lid = get_local_id(0);
   cells[lid] = value;
   SYNC;
@@ -55,27 +70,42 @@ INLINE Acc group_scan(Acc value, local Acc* cells, Acc* total) {
   }
   Acc before = IDENTITY;
   if (lid > 0) before = cells[lid - 1];
-  *total = cells[GROUP - 1];
+  *total = cells[last];
   SYNC;
   return before;
 }`;
 
-/** `GROUP_SCAN` for counts. */
+/** `GROUP_SCAN` for counts, as `group_count`. */
 export const GROUP_COUNT = `
 typedef uint Acc;
 #define COMBINE(a, b) ((a) + (b))
 #define IDENTITY 0
+#define group_count(count, cells, total) group_scan(count, cells, GROUP - 1, total INPUTS)
 ${GROUP_SCAN}`;
 
-/** The source and its headers. The caller's text comes first, so that none of the kernels' macros can touch it. */
-export function assemble(recipe: Recipe, group: number): { source: string; headers: Record<string, string> } {
-  const headers: Record<string, string> = { preamble: recipe.preamble ?? '' };
-  const parts = [...new Set(recipe.elements?.map(({ declaration }) => declaration)), '#include "preamble"'];
-  for (const { name, returns, params, expression } of recipe.fragments ?? []) {
+/** A program's text. */
+export interface Assembly {
+  readonly source: string;
+  readonly headers: Record<string, string>;
+}
+
+/** The source, with those of its checks that are `enforced`. The caller's text comes first, out of the macros' reach. */
+export function assemble(recipe: Recipe, group: number, enforced: readonly Check[]): Assembly {
+  const { elements = [], inputs = [], fragments = [], preamble = '' } = recipe;
+  const headers: Record<string, string> = { preamble };
+  const parts = [...new Set(elements.map(({ declaration }) => declaration)), '#include "preamble"'];
+  for (const { name, returns, params, expression, checks = [] } of fragments) {
     // It is closed in its own file, so that the message for one that stops short points there too.
     headers[name] = `${expression}${/\/\/.*$/.test(expression) ? '\n' : ''});`;
     const list = params.map((param) => `const ${param}`).join(', ') || 'void';
-    parts.push(`static inline ${returns} cl4ts_${name}(${list}) { return (`, `#include "${name}"`, '}');
+    parts.push(`static inline ${returns} cl4ts_${name}(${list}) {`);
+    for (const check of checks) if (enforced.includes(check)) parts.push(`{ ${check.statements} }`);
+    parts.push(`return /* the ${name}, as ${returns} */ (`, `#include "${name}"`, '}');
   }
-  return { source: [...parts, `#define GROUP ${group}`, COMMON, recipe.kernels].join('\n'), headers };
+  parts.push(
+    `#define GROUP ${group}`,
+    `#define INPUT_PARAMS ${inputs.map(({ name, element }) => `, ${element.name} input_${name}`).join('')}`,
+    `#define INPUTS ${inputs.map(({ name }) => `, input_${name}`).join('')}`,
+  );
+  return { source: [...parts, COMMON, recipe.kernels].join('\n'), headers };
 }

@@ -2,7 +2,8 @@
 // whatever order is fastest. Each group leaves a few numbers, its limbs, for each lane; the host finishes them.
 import type { ScalarName } from '../index.js';
 import type { Shape } from './arguments.js';
-import { type Element, loadRun, vectorOf } from './element.js';
+import { loadRun } from './element-source.js';
+import { type Element, vectorOf } from './element.js';
 import type { Recipe } from './source.js';
 
 /** How scalars are gathered into limbs, which are named `s0`, `s1` and so on. */

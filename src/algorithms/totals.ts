@@ -3,8 +3,9 @@ import { extreme, floatSum, integerSum, type Total } from './accumulators.js';
 import { type AlgorithmOptions, type AnyBuffer, memoryOf, requireAlike } from './arguments.js';
 import { arrayOf, type Element, elementOf, type PerLane, type Value } from './element.js';
 import { answer, answerAsync, type Work } from './forms.js';
-import { type Answer, Job } from './job.js';
+import { type Answer, type Form, Job, optionNames } from './job.js';
 import { totalRecipe } from './totals-source.js';
+import type { Key } from './workshop.js';
 
 /** A sum of elements: a number for floats, an exact bigint for integers, and an array of those for a vector. */
 export type Sum<T extends ElementName> = T extends unknown
@@ -13,6 +14,7 @@ export type Sum<T extends ElementName> = T extends unknown
 
 type Kind = 'sum' | 'dot' | 'min' | 'max';
 
+const OPTIONS = optionNames();
 /** The most terms for one accumulator. It keeps the error of a pair of floats below one rounding. */
 const LONGEST_RUN = 4096;
 
@@ -40,23 +42,23 @@ function finishLanes(total: Total, { width, lanes }: Element, table: HostArray):
 }
 
 function describe<R>(
+  call: string,
+  form: Form,
   kind: Kind,
-  form: string,
   x: unknown,
   y: unknown,
   options: AlgorithmOptions = {},
 ): Work<Answer<R>> {
-  const call = kind + form;
   const xs = memoryOf(x, 'read', 'input', call);
   const ys = kind === 'dot' ? memoryOf(y, 'read', 'second input', call) : xs;
-  const job = new Job(call, xs, options);
+  const job = new Job(call, form, xs, options, OPTIONS);
   const element = elementOf(xs.type);
   if (!element.scalar) throw new InvalidValue(`${element.name} is a struct. Use reduce, with a map.`, call);
   if (ys !== xs) requireAlike(xs, ys, 'second input', call);
   if (ys.type !== xs.type)
     throw new InvalidValue(`The inputs hold ${element.name} and ${elementOf(ys.type).name}, not one type.`, call);
   const total = totalFor(kind, element, job);
-  const key = [kind === 'max' ? 'min' : kind, element.key];
+  const key: Key = [kind === 'min' || kind === 'max' ? 'min/max' : kind, element.key];
   const kernels = job.kernels(key, () => totalRecipe(job.shape, element, kind === 'dot', total));
   const longest = total.type === 'float' ? LONGEST_RUN * Math.max(16, kernels.group) : 2 ** 30;
   const { n, chunk, groups } = job.split(xs.length * element.lanes, kernels, 8, longest);
@@ -79,12 +81,12 @@ function describe<R>(
 
 /** The sum of the elements: exact for integers, and for floats about as good as adding them in twice their precision. */
 export function sum<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Sum<T> {
-  return answer(describe<Sum<T>>('sum', '', x, x, options));
+  return answer((form) => describe<Sum<T>>('sum', form, 'sum', x, x, options));
 }
 
 /** As `sum`, without blocking. */
 export function sumAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Sum<T>> {
-  return answerAsync(() => describe<Sum<T>>('sum', 'Async', x, x, options));
+  return answerAsync((form) => describe<Sum<T>>('sumAsync', form, 'sum', x, x, options));
 }
 
 /** The `sum` of the products of two buffers of one type and length. */
@@ -93,7 +95,7 @@ export function dot<T extends ElementName>(
   y: AnyBuffer<NoInfer<T>>,
   options?: AlgorithmOptions,
 ): Sum<T> {
-  return answer(describe<Sum<T>>('dot', '', x, y, options));
+  return answer((form) => describe<Sum<T>>('dot', form, 'dot', x, y, options));
 }
 
 /** As `dot`, without blocking. */
@@ -102,25 +104,25 @@ export function dotAsync<T extends ElementName>(
   y: AnyBuffer<NoInfer<T>>,
   options?: Async<AlgorithmOptions>,
 ): Promise<Sum<T>> {
-  return answerAsync(() => describe<Sum<T>>('dot', 'Async', x, y, options));
+  return answerAsync((form) => describe<Sum<T>>('dotAsync', form, 'dot', x, y, options));
 }
 
 /** The least element, as `Math.min` finds it. Of an empty buffer it is the greatest value of the type. */
 export function min<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Value<T> {
-  return answer(describe<Value<T>>('min', '', x, x, options));
+  return answer((form) => describe<Value<T>>('min', form, 'min', x, x, options));
 }
 
 /** As `min`, without blocking. */
 export function minAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Value<T>> {
-  return answerAsync(() => describe<Value<T>>('min', 'Async', x, x, options));
+  return answerAsync((form) => describe<Value<T>>('minAsync', form, 'min', x, x, options));
 }
 
 /** The greatest element, as `Math.max` finds it. Of an empty buffer it is the least value of the type. */
 export function max<T extends ElementName>(x: AnyBuffer<T>, options?: AlgorithmOptions): Value<T> {
-  return answer(describe<Value<T>>('max', '', x, x, options));
+  return answer((form) => describe<Value<T>>('max', form, 'max', x, x, options));
 }
 
 /** As `max`, without blocking. */
 export function maxAsync<T extends ElementName>(x: AnyBuffer<T>, options?: Async<AlgorithmOptions>): Promise<Value<T>> {
-  return answerAsync(() => describe<Value<T>>('max', 'Async', x, x, options));
+  return answerAsync((form) => describe<Value<T>>('maxAsync', form, 'max', x, x, options));
 }

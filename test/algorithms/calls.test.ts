@@ -6,6 +6,7 @@ import {
   liveResources,
   Program,
   struct,
+  Trace,
   UserEvent,
 } from 'cl4ts';
 import * as algorithms from 'cl4ts/algorithms';
@@ -84,6 +85,28 @@ test.for([false, true])('a gated call holds back no unrelated one (same out-of-o
   expect([...held.read()]).toEqual([1, 2, 3]);
 });
 
+test('a blocking call behind an unset gate queues nothing', () => {
+  using x = uints(1, 2);
+  using gate = UserEvent.create(rig.ctx);
+  const after = [gate];
+  const calls = [
+    () => sum(x, { after }),
+    () => algorithms.filter(x, 'x > 1', { after }),
+    () => algorithms.reduce(x, { op: 'a + b', identity: 0, after }),
+  ];
+  for (const call of calls) {
+    expect(call).toThrow(/would wait for ever/);
+    expect([...x.read()]).toEqual([1, 2]);
+  }
+});
+
+test('a trace names the algorithm', () => {
+  using x = uints(1, 2);
+  using trace = Trace.start(rig.ctx);
+  sum(x);
+  expect(trace.summary()).toContain('Kernel total "sum"');
+});
+
 test('a failed gate rejects, and later calls work', async () => {
   using queue = CommandQueue.create(rig.ctx);
   using x = DeviceBuffer.from(rig.ctx, new Uint32Array(33_000).fill(1));
@@ -120,7 +143,7 @@ test('mistakes are refused, with their cause, and change nothing', async () => {
     [() => sum(x, { queu: 1 } as never), /no option "queu"/],
     [() => sum(x, { queue: other.queue }), /another context/],
     [() => sum(x, { shape: 'fpga' as never }), /'cpu' or 'gpu'/],
-    [() => sum(x, { signal: AbortSignal.abort() } as never), /Only the Async form/],
+    [() => sum(x, { signal: AbortSignal.abort() } as never), /no option "signal"\. It takes queue, after, shape\./],
     [() => sum(structs as never), /Pair is a struct/],
     [() => dot(x, short), /has 1 elements/],
     [() => dot(x, floats as never), /uint and float/],
@@ -129,13 +152,28 @@ test('mistakes are refused, with their cause, and change nothing', async () => {
     [() => sort(vectors as never), /float2 has no order/],
     [() => sort(fixed), /may not write/],
     [() => scan(x, { into: short }), /has 1 elements/],
-    [() => scan(x, { op: 'a * b' }), /identity of scan/],
-    [() => reduce(x, { op: 'min(a, b)', identity: Infinity }), /value of type uint/],
-    [() => reduce(x, { op: 'a + b', identity: 0, type: 'int32' as never }), /not an element type/],
+    // @ts-expect-error An op needs its identity.
+    [() => scan(x, { op: 'a * b' }), /identity of scan must be .*a number/],
+    [() => scan(structs), /Pair is a struct/],
+    [() => scan(floats, { into: x }), /each float would be narrowed to uint.*into/],
+    [() => reduce(structs, { op: 'a + b', map: 'x.a', identity: 0 }), /'\(Pair\)\{0\}'.*pass type/],
+    [() => reduce(x, { op: 'a + b', identity: 0, inputs: { a: 1 } }), /operand of op/],
+    [() => filter(x, 'x > y', { inputs: { y: x as never } }), /input y of filter must be a number/],
+    [() => elementwise(x, 'a', { a: 2n ** 64n }), /input a .*64 bits/],
+    [() => elementwise(x, 'a', { a: 2 ** 60 }), /Pass a bigint/],
+    ...['half', 'local', 'kernel', 'M_PI'].map((name): [() => unknown, RegExp] => [
+      () => elementwise(x, '1', { [name]: 1 }),
+      /input of elementwise cannot be .* reserves/,
+    ]),
+    ...[Number.MAX_SAFE_INTEGER, -1, 0.5, NaN, 2n ** 32n].map((identity): [() => unknown, RegExp] => [
+      () => reduce(x, { op: 'min(a, b)', identity }),
+      /not a value of type uint.* 0 to UINT_MAX/,
+    ]),
+    [() => reduce(x, { op: 'a + b', identity: 0, type: 'int32' as never }), /Did you mean "int"/],
     [() => filter(x, ((value: number) => value > 1) as never), /string of OpenCL C/],
     [() => elementwise(x, 'a', { a: 0.5 }), /Float32Array.of\(0.5\)/],
     [() => elementwise(x, 'i', { i: 1 }), /the index/],
-    [() => elementwise(x, '1', { 'a) {': 1 }), /needs a name/],
+    [() => elementwise(x, '1', { 'a) {': 1 }), /must be a C identifier/],
     [() => elementwise(x, 'a', { a: new Float32Array(2) }), /must be a buffer/],
     [() => random(x, { distribution: 'normal' }), /not uint/],
     [() => random(x, { seed: -1 }), /seed must be a whole number/],

@@ -1,4 +1,4 @@
-import { DeviceBuffer } from 'cl4ts';
+import { DeviceBuffer, struct } from 'cl4ts';
 import { reduce, scan } from 'cl4ts/algorithms';
 import { expect, test } from 'vitest';
 import { needs } from '../support/capabilities.js';
@@ -21,14 +21,17 @@ test.for(cases({ cpu: ['uint'], gpu: ['uint'] }))('scan adds $type in place, $sh
 // Composing the maps v -> x * v + y is associative but not commutative, so any change of order shows.
 const AFFINE = {
   preamble: 'uint2 then(uint2 f, uint2 g) { return (uint2)(f.x * g.x, f.y * g.x + g.y); }',
-  op: 'then(a, b)',
-  identity: '(uint2)(1, 0)',
-  map: '(uint2)(x | 1, i)',
+  op: 'then(a, b) * one',
+  // It is not neutral, so counting it twice shows.
+  identity: '(uint2)(3, 5)',
+  map: '(uint2)(x | one, i)',
+  inputs: { one: 1 },
 };
 
 /** What the maps before each index compose to, and last all of them. */
 function affinePrefixes(data: Uint32Array) {
-  const prefixes = new Uint32Array(2 * data.length + 2).fill(1, 0, 1);
+  const prefixes = new Uint32Array(2 * data.length + 2);
+  prefixes.set([3, 5]);
   for (const [i, x] of data.entries()) {
     prefixes[2 * i + 2] = Math.imul(prefixes[2 * i]!, x | 1);
     prefixes[2 * i + 3] = Math.imul(prefixes[2 * i + 1]!, x | 1) + i;
@@ -36,7 +39,7 @@ function affinePrefixes(data: Uint32Array) {
   return prefixes;
 }
 
-test.for(SHAPES)('reduce and an exclusive scan keep the order of the elements, %s shape', (shape) => {
+test.for(SHAPES)('reduce and an exclusive scan keep the order and count the identity once, %s shape', (shape) => {
   forLengths(shape, (length, seed) => {
     const data = sample('uint', length, seed) as Uint32Array;
     using x = DeviceBuffer.from(rig.ctx, data);
@@ -67,4 +70,23 @@ test('an identity may be a number', () => {
   using x = DeviceBuffer.from(rig.ctx, Float32Array.of(-3, -1, -2));
   using none = DeviceBuffer.create(rig.ctx, 'float', 0);
   expect([x, none].map((one) => reduce(one, { op: 'max(a, b)', identity: -Infinity }))).toEqual([-1, -Infinity]);
+});
+
+test('an element too large for a tile is reduced in the gpu shape', () => {
+  const Bins = struct('Bins', { counts: ['uint', 256] });
+  const preamble = `Bins one(uchar x) { Bins bins = {0}; bins.counts[x] = 1; return bins; }
+    Bins add(Bins a, Bins b) { for (int k = 0; k < 256; k++) a.counts[k] += b.counts[k]; return a; }`;
+  using x = DeviceBuffer.from(
+    rig.ctx,
+    Uint8Array.from({ length: 20 }, (_, i) => i % 3),
+  );
+  const bytes = reduce(x, {
+    type: Bins,
+    map: 'one(x)',
+    op: 'add(a, b)',
+    identity: '(Bins){0}',
+    preamble,
+    shape: 'gpu',
+  });
+  expect([...Bins.decode(bytes).counts].slice(0, 4)).toEqual([7, 7, 6, 0]);
 });
