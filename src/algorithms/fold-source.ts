@@ -122,7 +122,8 @@ INLINE Acc combine_first(uint count, global const Acc* table, local Acc* cells I
   group_scan(mine, cells, last / each, &all INPUTS);
   return all;
 }
-// Loads a tile, and scans the work-items' runs of it. What pads the tile reaches no result.
+// Loads a tile, and scans the work-items' runs of it. What pads the last tile must not reach a total that is
+// used, and only reduce, which is RAGGED, uses that one.
 INLINE Acc scan_tile(global const void* in, ulong start, ulong end, local Acc* tile, local Acc* cells, Acc* total INPUT_PARAMS) {
   const uint lid = get_local_id(0), count = min(end - start, (ulong)TILE);
   for (uint k = 0; k < ITEMS; k++) {
@@ -131,8 +132,8 @@ INLINE Acc scan_tile(global const void* in, ulong start, ulong end, local Acc* t
   }
   SYNC;
   Acc run = tile[lid * ITEMS];
-  for (uint k = 1; k < ITEMS; k++) if (lid * ITEMS + k < count) run = COMBINE(run, tile[lid * ITEMS + k]);
-  return group_scan(run, cells, (count - 1) / ITEMS, total INPUTS);
+  for (uint k = 1; k < ITEMS; k++) if (!RAGGED || lid * ITEMS + k < count) run = COMBINE(run, tile[lid * ITEMS + k]);
+  return group_scan(run, cells, RAGGED ? (count - 1) / ITEMS : GROUP - 1, total INPUTS);
 }
 ${FOLD} {
   CHUNK;
@@ -211,6 +212,7 @@ typedef ${output.valueName} Acc;
 #define COMBINE(a, b) cl4ts_op(a, b INPUTS)
 #define IDENTITY cl4ts_identity()
 #define INTEGERS ${Number(output.integer)}
+#define RAGGED ${Number(goal === 'reduce')}
 #define EXCLUSIVE ${Number(goal === 'exclusive')}
 #define GET(at) cl4ts_map(${load(input, 'in', 'at')}, at INPUTS)
 #define PUT(at, value) ${store(output, 'out', 'at', '(value)')}

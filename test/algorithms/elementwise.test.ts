@@ -7,17 +7,20 @@ import { cases, expectSame, forLengths, sample, sharedContext, upload, valuesOf 
 const rig = sharedContext();
 const SAXPY = 'a * x + y + i % 3 // in place';
 
-test.for(cases({ cpu: ['float', 'half'], gpu: ['float'] }))('elementwise on $type, $shape shape', ({ shape, type }) => {
-  forLengths(shape, (length, seed) => {
-    const [xs, ys] = [sample(type, length % 9000, seed, 'small'), sample(type, length % 9000, seed + 2, 'small')];
-    using x = upload(rig.ctx, type, xs);
-    using y = upload(rig.ctx, type, ys);
-    elementwise(y, SAXPY, { x, y, a: seed & 7 }, { shape });
-    const before = valuesOf(type, ys);
-    const expected = valuesOf(type, xs).map((value, i) => (seed & 7) * Number(value) + Number(before[i]) + (i % 3));
-    expectSame(valuesOf(type, y.read()).map(Number), expected);
-  });
-});
+test.for(cases({ cpu: ['float', 'half'], gpu: ['float'] }, { cpu: ['uchar'], gpu: ['long', 'double'] }))(
+  'elementwise on $type, $shape shape',
+  ({ shape, type }) => {
+    forLengths(shape, (length, seed) => {
+      const [xs, ys] = [sample(type, length % 9000, seed, 'small'), sample(type, length % 9000, seed + 2, 'small')];
+      using x = upload(rig.ctx, type, xs);
+      using y = upload(rig.ctx, type, ys);
+      elementwise(y, SAXPY, { x, y, a: seed & 7 }, { shape });
+      const before = valuesOf(type, ys);
+      const expected = valuesOf(type, xs).map((value, i) => (seed & 7) * Number(value) + Number(before[i]) + (i % 3));
+      expectSame(valuesOf(type, y.read()).map(Number), expected);
+    });
+  },
+);
 
 test('a number follows the buffers, and other scalars bring their type', () => {
   using x = DeviceBuffer.from(rig.ctx, Float32Array.of(3, 5));

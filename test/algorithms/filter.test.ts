@@ -7,17 +7,20 @@ const rig = sharedContext();
 const PREDICATE = 'x > least && i != 3';
 const inputs = { least: 1 };
 
-test.for(cases({ cpu: ['int'], gpu: ['int'] }))('filter keeps $type in order, $shape shape', ({ shape, type }) => {
-  forLengths(shape, (length, seed) => {
-    const data = sample(type, length, seed, ['bits', 'bits', 'sorted', 'constant'][seed & 3]);
-    using x = upload(rig.ctx, type, data);
-    using kept = filter(x, PREDICATE, { shape, inputs });
-    expectSame(
-      valuesOf(type, kept.read()),
-      valuesOf(type, data).filter((value, i) => value > 1 && i !== 3),
-    );
-  });
-});
+test.for(cases({ cpu: ['int'], gpu: ['int'] }, { cpu: ['half'], gpu: ['uchar', 'double'] }))(
+  'filter keeps $type in order, $shape shape',
+  ({ shape, type }) => {
+    forLengths(shape, (length, seed) => {
+      const data = sample(type, length, seed, ['bits', 'bits', 'sorted', 'constant'][seed & 3]);
+      using x = upload(rig.ctx, type, data);
+      using kept = filter(x, PREDICATE, { shape, inputs });
+      expectSame(
+        valuesOf(type, kept.read()),
+        valuesOf(type, data).filter((value, i) => value > 1 && i !== 3),
+      );
+    });
+  },
+);
 
 test.for([[[]], [[0, 1]], [[2, 3]], [[5, 0, 7, 8, 9]]])('filterAsync sees %j as it was at the call', async ([list]) => {
   using x = DeviceBuffer.from(rig.ctx, Int32Array.from(list!));

@@ -1,4 +1,4 @@
-import { DeviceBuffer, struct } from 'cl4ts';
+import { DeviceBuffer } from 'cl4ts';
 import { reduce, scan } from 'cl4ts/algorithms';
 import { expect, test } from 'vitest';
 import { needs } from '../support/capabilities.js';
@@ -6,17 +6,20 @@ import { cases, expectSame, forLengths, isFloat, sample, SHAPES, sharedContext, 
 
 const rig = sharedContext();
 
-test.for(cases({ cpu: ['uint'], gpu: ['uint'] }))('scan adds $type in place, $shape shape', ({ shape, type }) => {
-  forLengths(shape, (length, seed) => {
-    // A half holds whole numbers up to 2048.
-    const data = sample(type, type === 'half' ? length % 600 : length, seed, isFloat(type) ? 'small' : 'bits');
-    using x = upload(rig.ctx, type, data);
-    scan(x, { shape });
-    const expected = (type === 'half' ? valuesOf(type, data) : data) as number[];
-    for (let i = 1; i < data.length; i++) expected[i]! += expected[i - 1]!;
-    expectSame(valuesOf(type, x.read()), expected);
-  });
-});
+test.for(cases({ cpu: ['uint'], gpu: ['uint'] }, { cpu: ['char', 'half', 'double'], gpu: ['short', 'long', 'float'] }))(
+  'scan adds $type in place, $shape shape',
+  ({ shape, type }) => {
+    forLengths(shape, (length, seed) => {
+      // A half holds whole numbers up to 2048.
+      const data = sample(type, type === 'half' ? length % 600 : length, seed, isFloat(type) ? 'small' : 'bits');
+      using x = upload(rig.ctx, type, data);
+      scan(x, { shape });
+      const expected = (type === 'half' ? valuesOf(type, data) : data) as number[];
+      for (let i = 1; i < data.length; i++) expected[i]! += expected[i - 1]!;
+      expectSame(valuesOf(type, x.read()), expected);
+    });
+  },
+);
 
 // Composing the maps v -> x * v + y is associative but not commutative, so any change of order shows.
 const AFFINE = {
@@ -70,23 +73,4 @@ test('an identity may be a number', () => {
   using x = DeviceBuffer.from(rig.ctx, Float32Array.of(-3, -1, -2));
   using none = DeviceBuffer.create(rig.ctx, 'float', 0);
   expect([x, none].map((one) => reduce(one, { op: 'max(a, b)', identity: -Infinity }))).toEqual([-1, -Infinity]);
-});
-
-test('an element too large for a tile is reduced in the gpu shape', () => {
-  const Bins = struct('Bins', { counts: ['uint', 256] });
-  const preamble = `Bins one(uchar x) { Bins bins = {0}; bins.counts[x] = 1; return bins; }
-    Bins add(Bins a, Bins b) { for (int k = 0; k < 256; k++) a.counts[k] += b.counts[k]; return a; }`;
-  using x = DeviceBuffer.from(
-    rig.ctx,
-    Uint8Array.from({ length: 20 }, (_, i) => i % 3),
-  );
-  const bytes = reduce(x, {
-    type: Bins,
-    map: 'one(x)',
-    op: 'add(a, b)',
-    identity: '(Bins){0}',
-    preamble,
-    shape: 'gpu',
-  });
-  expect([...Bins.decode(bytes).counts].slice(0, 4)).toEqual([7, 7, 6, 0]);
 });

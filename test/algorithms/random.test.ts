@@ -57,7 +57,7 @@ const NORMALS: Record<string, [tolerance: number, digest: string]> = {
   double: [1e-14, '015811f67962ee8e'],
 };
 
-test.for(cases({ cpu: ['float', 'double'], gpu: ['float'] }, ['half', 'float', 'double']))(
+test.for(cases({ cpu: ['float', 'double'], gpu: ['float'] }, {}, ['half', 'float', 'double']))(
   'normal $type is the Box-Muller transform, bit for bit on every driver, $shape shape',
   ({ shape, type }) => {
     const [tolerance, digest] = NORMALS[type]!;

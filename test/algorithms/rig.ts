@@ -20,9 +20,15 @@ const ARRAYS = {
   double: Float64Array,
 };
 
-/** Each pair of a shape and a type costs a build, so only a soak run takes them all. */
-export function cases(usual: Record<'cpu' | 'gpu', ScalarName[]>, all = Object.keys(ARRAYS) as ScalarName[]) {
-  return SHAPES.flatMap((shape) => (SOAK ? all : usual[shape]).map((type) => ({ shape, type })));
+type Choice = Record<'cpu' | 'gpu', ScalarName[]>;
+
+/**
+ * Each pair of a shape and a type costs a build, so only a soak run takes them all. Oclgrind builds in a tenth of the
+ * time, so it takes the `simulated` ones too.
+ */
+export function cases(usual: Choice, simulated: Partial<Choice> = {}, all = Object.keys(ARRAYS) as ScalarName[]) {
+  const chosen = (shape: 'cpu' | 'gpu') => [...usual[shape], ...((has('oclgrind') && simulated[shape]) || [])];
+  return SHAPES.flatMap((shape) => (SOAK ? all : chosen(shape)).map((type) => ({ shape, type })));
 }
 
 /** One context for a file, so that its tests share programs. */

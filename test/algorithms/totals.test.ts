@@ -6,14 +6,17 @@ import { cases, forLengths, isFloat, sample, SHAPES, sharedContext, upload, valu
 
 const rig = sharedContext();
 
-test.for(cases({ cpu: ['long', 'float'], gpu: ['uint', 'float'] }))('sum of $type, $shape shape', ({ shape, type }) => {
-  forLengths(shape, (length, seed) => {
-    const data = sample(type, length, seed, isFloat(type) ? 'small' : 'bits');
-    using x = upload(rig.ctx, type, data);
-    const exact = valuesOf(type, data).reduce<bigint>((all, value) => all + BigInt(value), 0n);
-    expect(sum(x, { shape })).toBe(isFloat(type) ? Number(exact) : exact);
-  });
-});
+test.for(cases({ cpu: ['long', 'float'], gpu: ['uint', 'float'] }, { cpu: ['char'], gpu: ['ushort', 'double'] }))(
+  'sum of $type, $shape shape',
+  ({ shape, type }) => {
+    forLengths(shape, (length, seed) => {
+      const data = sample(type, length, seed, isFloat(type) ? 'small' : 'bits');
+      using x = upload(rig.ctx, type, data);
+      const exact = valuesOf(type, data).reduce<bigint>((all, value) => all + BigInt(value), 0n);
+      expect(sum(x, { shape })).toBe(isFloat(type) ? Number(exact) : exact);
+    });
+  },
+);
 
 test.for(cases({ cpu: ['half'], gpu: ['long'] }))('dot of $type, $shape shape', ({ shape, type }) => {
   forLengths(shape, (length, seed) => {
@@ -26,16 +29,19 @@ test.for(cases({ cpu: ['half'], gpu: ['long'] }))('dot of $type, $shape shape', 
   });
 });
 
-test.for(cases({ cpu: ['float'], gpu: ['float'] }))('min and max of $type, $shape shape', ({ shape, type }) => {
-  forLengths(shape, (length, seed) => {
-    const data = sample(type, length + 1, seed);
-    for (const [i, value] of valuesOf(type, data).entries()) if (Number.isNaN(value)) data[i] = 0 as never;
-    using x = upload(rig.ctx, type, data);
-    const values = valuesOf(type, data);
-    expect(min(x, { shape })).toBe(values.reduce((a, b) => (b < a ? b : a)));
-    expect(max(x, { shape })).toBe(values.reduce((a, b) => (b > a ? b : a)));
-  });
-});
+test.for(cases({ cpu: ['float'], gpu: ['float'] }, { cpu: ['short', 'double'], gpu: ['ulong', 'half'] }))(
+  'min and max of $type, $shape shape',
+  ({ shape, type }) => {
+    forLengths(shape, (length, seed) => {
+      const data = sample(type, length + 1, seed);
+      for (const [i, value] of valuesOf(type, data).entries()) if (Number.isNaN(value)) data[i] = 0 as never;
+      using x = upload(rig.ctx, type, data);
+      const values = valuesOf(type, data);
+      expect(min(x, { shape })).toBe(values.reduce((a, b) => (b < a ? b : a)));
+      expect(max(x, { shape })).toBe(values.reduce((a, b) => (b > a ? b : a)));
+    });
+  },
+);
 
 test.for(SHAPES)('NaN, zeros, infinities and nothing go as in JavaScript, %s shape', (shape) => {
   const negativeNaN = new Float32Array(Uint32Array.of(0xffc00000).buffer);

@@ -1,8 +1,8 @@
-// The types that numbers, identities and maps take. Each case costs a build, and no driver changes the rules.
+// The types that numbers, identities and maps take. Each case costs a build, so they run on one driver.
 import { BuildProgramFailure, DeviceBuffer, Program, struct } from 'cl4ts';
 import { elementwise, filter, reduce } from 'cl4ts/algorithms';
 import { expect, test, vi } from 'vitest';
-import { needs } from '../support/capabilities.js';
+import { has, needs } from '../support/capabilities.js';
 import { sharedContext } from './rig.js';
 
 const rig = sharedContext();
@@ -62,4 +62,25 @@ test('what the type would spoil is refused', () => {
   expect(untyped).toThrow(/must each give Pair; for another type, pass type/);
   bytes.fill(200);
   expect(reduce(bytes, { op: 'a + b', identity: '10', map: 'x > 100', type: 'uint' })).toBe(1010);
+});
+
+// A group of two made PoCL 3.1 abort.
+test('an element too large for a tile is reduced in the gpu shape', (t) => {
+  t.skip(has('oclgrind'), 'needs a driver that runs inlined functions which return large structs');
+  const Bins = struct('Bins', { counts: ['uint', 256] });
+  const preamble = `Bins one(uchar x) { Bins bins = {0}; bins.counts[x] = 1; return bins; }
+    Bins add(Bins a, Bins b) { for (int k = 0; k < 256; k++) a.counts[k] += b.counts[k]; return a; }`;
+  using x = DeviceBuffer.from(
+    rig.ctx,
+    Uint8Array.from({ length: 20 }, (_, i) => i % 3),
+  );
+  const bytes = reduce(x, {
+    type: Bins,
+    map: 'one(x)',
+    op: 'add(a, b)',
+    identity: '(Bins){0}',
+    preamble,
+    shape: 'gpu',
+  });
+  expect([...Bins.decode(bytes).counts].slice(0, 4)).toEqual([7, 7, 6, 0]);
 });
