@@ -1,13 +1,18 @@
 // Kernels shape a ring in an OpenGL vertex buffer and paint its texture; OpenGL draws it into a PNG.
 // It needs a driver with cl_khr_gl_sharing:  npx tsx examples/opengl/main.ts [ring.png]
 import { writeFileSync } from 'node:fs';
-import { Context, Program } from 'cl4ts';
+import { Context, Device, Program } from 'cl4ts';
 import { acquire, glDevice, glSharing, importGLBuffer, importGLTexture } from 'cl4ts/interop';
 import { PNG } from 'pngjs';
 import { drawStrip } from './draw.js';
 import { createObject, GL, gl, openHeadless } from './gl.js';
 
 const [VERTICES, WIDTH, HEIGHT, PICTURE] = [722, 256, 16, 512];
+
+if (!Device.all().some(({ extensions }) => extensions.has('cl_khr_gl_sharing'))) {
+  console.error('No OpenCL device here has cl_khr_gl_sharing. docs/interop.md says how to run this without one.');
+  process.exit(1);
+}
 
 const properties = glSharing(openHeadless());
 const vertexBuffer = createObject(gl.CreateBuffers);

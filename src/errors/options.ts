@@ -75,3 +75,15 @@ export function oneOf<T>(table: Readonly<Record<string, T>>, value: unknown, nam
   const error = wrongKind(name, `one of ${names.map((known) => `'${known}'`).join(', ')}`, value);
   throw typeof value === 'string' ? new TypeError(error.message + suggest(value, names)) : error;
 }
+
+/** The one key of `kinds` that `options` has a value for. */
+export function chosenKind<Kind extends string>(
+  options: Partial<Record<NoInfer<Kind>, unknown>>,
+  kinds: Readonly<Record<Kind, unknown>>,
+  method: string,
+): Kind {
+  const names = Object.keys(kinds) as Kind[];
+  const given = names.filter((name) => options[name] !== undefined);
+  if (given.length !== 1) throw new TypeError(`${method} takes exactly one of ${names.join(', ')}.`);
+  return given[0]!;
+}

@@ -2,7 +2,7 @@ import { type ElementType, layoutOf } from '../elements/index.js';
 import { created, status } from '../errors/check.js';
 import { InvalidBufferSize, InvalidImageDescriptor } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
-import { checkOptions } from '../errors/options.js';
+import { checkOptions, chosenKind } from '../errors/options.js';
 import { whole } from '../errors/ranges.js';
 import { contextOf } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
@@ -17,7 +17,7 @@ import { DeviceImage } from '../memory/image.js';
 import { cl } from '../raw/commands.js';
 import { type ChannelType, externalMemoryHandleTypes } from '../raw/generated/enums.js';
 import { structs } from '../raw/generated/structs.js';
-import { chosenKind, openDescriptor } from './descriptor.js';
+import { openDescriptor } from './descriptor.js';
 import { Handover, share } from './sharing.js';
 
 /** A file descriptor for another API's memory. It is the driver's once the import returns, and still yours if that throws. */

@@ -2,13 +2,12 @@ import { Device } from '../device/device.js';
 import { Platform } from '../device/platform.js';
 import { DeviceNotFound, InvalidGlSharegroupReferenceKhr, InvalidOperation } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
-import { checkOptions, wrongKind } from '../errors/options.js';
+import { checkOptions, chosenKind, wrongKind } from '../errors/options.js';
 import { propertyEntries, type PropertyList } from '../execution/property-list.js';
 import { listOf, word } from '../queries/formats.js';
 import { extension } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { POINTER_BYTES, sizeArray } from '../raw/pointers.js';
-import { chosenKind } from './descriptor.js';
 import { askExtension } from './extension-calls.js';
 
 /** A native pointer or handle, as an integer. */

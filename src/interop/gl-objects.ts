@@ -38,19 +38,19 @@ const TARGETS = {
 
 const OBJECT_TYPES = {
   buffer: CL.GL_OBJECT_BUFFER,
-  texture1d: CL.GL_OBJECT_TEXTURE1D,
-  texture1d_array: CL.GL_OBJECT_TEXTURE1D_ARRAY,
+  texture_1d: CL.GL_OBJECT_TEXTURE1D,
+  texture_1d_array: CL.GL_OBJECT_TEXTURE1D_ARRAY,
   texture_buffer: CL.GL_OBJECT_TEXTURE_BUFFER,
-  texture2d: CL.GL_OBJECT_TEXTURE2D,
-  texture2d_array: CL.GL_OBJECT_TEXTURE2D_ARRAY,
-  texture3d: CL.GL_OBJECT_TEXTURE3D,
+  texture_2d: CL.GL_OBJECT_TEXTURE2D,
+  texture_2d_array: CL.GL_OBJECT_TEXTURE2D_ARRAY,
+  texture_3d: CL.GL_OBJECT_TEXTURE3D,
   renderbuffer: CL.GL_OBJECT_RENDERBUFFER,
 } as const;
 
 /** An OpenGL texture target: its C name in lower case, without `GL_`. */
 export type GLTextureTarget = keyof typeof TARGETS;
 
-/** A `cl_gl_object_type`: its C name in lower case, without `CL_GL_OBJECT_`. */
+/** A `cl_gl_object_type`. A texture's is spelt as its `GLTextureTarget` is. */
 export type GLObjectType = keyof typeof OBJECT_TYPES;
 
 /** The options of `importGLBuffer` and `importGLRenderbuffer`. */

@@ -3,7 +3,7 @@ import { Device } from '../device/device.js';
 import { created, status } from '../errors/check.js';
 import { InvalidContext, InvalidDevice } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
-import { checkOptions, oneOf } from '../errors/options.js';
+import { checkOptions, chosenKind, oneOf } from '../errors/options.js';
 import type { Command } from '../execution/command.js';
 import { ContextMember, contextOf } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
@@ -16,7 +16,6 @@ import { resourceOf } from '../ownership/owner.js';
 import { bigUint, listOf, word } from '../queries/formats.js';
 import { CL } from '../raw/generated/constants.js';
 import { semaphoreHandleTypes } from '../raw/generated/enums.js';
-import { chosenKind } from './descriptor.js';
 import { callsOf } from './extension-calls.js';
 import {
   askSemaphore,

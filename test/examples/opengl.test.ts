@@ -33,3 +33,10 @@ test('OpenGL draws the ring that the kernels shaped and painted', async (t) => {
       expect(value / 255).toBeCloseTo(0.5 + 0.5 * Math.cos(2 * Math.PI * (turn - channel / 3)), 1);
   }
 });
+
+test('it says plainly that a driver lacks the extension', async (t) => {
+  needsLibraries(t, ...MESA_EGL);
+  t.skip(has('cl_khr_gl_sharing'), 'needs a driver that cannot share');
+  const { status, stderr } = await runChild(new URL('../../examples/opengl/main.ts', import.meta.url));
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/^No OpenCL device here has .*\n$/) });
+});

@@ -62,8 +62,8 @@ await scenario('2D and 3D textures carry pixels both ways', async () => {
   upload(deep, 0, 0, 0, 0, 2, 3, 4, GL.RGBA, GL.UNSIGNED_BYTE, ramp(96));
   upload2D(flat, 1, 0, 0, 4, 2, GL.RGBA, GL.UNSIGNED_BYTE, ramp(32));
   const cases = [
-    { id: flat, info: { target: 'texture_2d', mipLevel: 1 }, type: 'texture2d', size: [4, 2, 32] },
-    { id: deep, info: { target: 'texture_3d', mipLevel: 0 }, type: 'texture3d', size: [2, 3, 96] },
+    { id: flat, info: { target: 'texture_2d', mipLevel: 1 }, type: 'texture_2d', size: [4, 2, 32] },
+    { id: deep, info: { target: 'texture_3d', mipLevel: 0 }, type: 'texture_3d', size: [2, 3, 96] },
   ] as const;
   for (const { id, info, type, size } of cases) {
     using image = importGLTexture(ctx, id, info);
