@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { detectDevices } from '../src/cli/detect.js';
+import { inChild } from '../src/cli/child.js';
 
 export interface Lane {
   /** Matches 'platform name, platform version' of every device that the lane may find. */
@@ -101,7 +101,8 @@ export type LaneName = keyof typeof lanes;
 /** Throws unless there is a device under `env`, and every device belongs to the lane's driver. */
 export async function verifyLane(name: LaneName, env: NodeJS.ProcessEnv, node?: string): Promise<void> {
   const { driver } = lanes[name];
-  const found = (await detectDevices(env, node)).map((device) => `${device.platform}, ${device.platformVersion}`);
+  const { devices } = await inChild('survey', [], { env, execPath: node });
+  const found = devices.map((device) => `${device.platform}, ${device.platformVersion}`);
   if (found.length > 0 && found.every((description) => driver.test(description))) return;
   throw new Error(`Lane ${name} needs a driver matching ${driver}, and found ${found.join('; ') || 'no device'}.`);
 }

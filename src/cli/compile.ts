@@ -1,6 +1,9 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CompilerError, Context, type Diagnostic, Program } from '../index.js';
+import { normalized } from '../program/c-text.js';
+import { characterColumn } from '../program/diagnostics.js';
+import { messageOf } from './text.js';
 
 /** The options of `cl4ts build`. */
 export interface BuildRequest {
@@ -17,8 +20,22 @@ export interface BuildRequest {
 type Signature = readonly [name: string, params: readonly string[]];
 
 function report(diagnostics: readonly Diagnostic[]): void {
-  for (const { file, line, column, severity, message } of diagnostics)
-    console.error(`${file}:${line}:${column}: ${severity}: ${message}`);
+  for (const diagnostic of diagnostics) {
+    const { file, line, severity, message } = diagnostic;
+    const source = existsSync(file) ? normalized(readFileSync(file, 'utf8')) : '';
+    console.error(`${file}:${line}:${characterColumn(diagnostic, source)}: ${severity}: ${message}`);
+  }
+}
+
+/** The option means what the variable does, so it stands in for it. */
+function contextFor(device: string | undefined): Context {
+  if (device === undefined) return Context.create();
+  process.env.CL4TS_DEVICE = device;
+  try {
+    return Context.create();
+  } catch (cause) {
+    throw new Error(messageOf(cause).replace('CL4TS_DEVICE=', '--device '), { cause });
+  }
 }
 
 /** As a C compiler reads -D: a name alone stands for 1. */
@@ -64,8 +81,7 @@ function write(path: string, contents: string | Uint8Array): void {
 /** Builds the file, and prints and writes what was asked for. Returns the exit status. */
 export function compile(file: string, request: BuildRequest): number {
   refuseOverwriting(file, request);
-  if (request.device !== undefined) process.env.CL4TS_DEVICE = request.device;
-  using ctx = Context.create();
+  using ctx = contextFor(request.device);
   try {
     using program = Program.buildFile(ctx, file, {
       defines: Object.fromEntries((request.define ?? []).map(macro)),

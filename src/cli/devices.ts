@@ -1,8 +1,8 @@
+import { columns } from '../errors/columns.js';
 import { describeBytes } from '../errors/describe.js';
 import type { Command } from './command.js';
-import { inChild } from './detect.js';
+import { inChild } from './child.js';
 import type { FoundDevice, Survey } from './tasks.js';
-import { columns } from './text.js';
 
 function table(found: readonly FoundDevice[]): string {
   const rows = found.map((device, index) => [

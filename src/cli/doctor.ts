@@ -1,14 +1,21 @@
 import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import { installAdvice } from '../errors/install-advice.js';
+import { installAdvice, SYSTEM_VENDORS } from '../errors/install-advice.js';
 import type { Command } from './command.js';
-import { detectDevices, inChild } from './detect.js';
+import { inChild } from './child.js';
 import { thisDistribution } from './distribution.js';
 import { indented, messageOf } from './text.js';
 
 /** The variables that decide which devices a program sees. */
-const VARIABLES = ['CL4TS_LIBRARY', 'CL4TS_DEVICE', 'OCL_ICD_VENDORS', 'OCL_ICD_FILENAMES', 'OPENCL_LAYERS'];
+const VARIABLES = [
+  'CL4TS_LIBRARY',
+  'CL4TS_DEVICE',
+  'OCL_ICD_VENDORS',
+  'OCL_ICD_FILENAMES',
+  'OPENCL_VENDOR_PATH',
+  'OPENCL_LAYERS',
+];
 
 /** Prints how one check went, and says whether it passed. */
 async function examine(subject: string, check: () => Promise<string>, onFailure = 'FAIL'): Promise<boolean> {
@@ -24,7 +31,7 @@ async function examine(subject: string, check: () => Promise<string>, onFailure 
 
 /** The .icd files that register drivers with a Linux loader. */
 function driverFiles(): string[] {
-  const folder = process.env.OCL_ICD_VENDORS || '/etc/OpenCL/vendors';
+  const folder = process.env.OCL_ICD_VENDORS || process.env.OPENCL_VENDOR_PATH || SYSTEM_VENDORS;
   if (process.platform !== 'linux' || process.env.CL4TS_LIBRARY) return [];
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
   return readdirSync(folder).flatMap((name) => (name.endsWith('.icd') ? [join(folder, name)] : []));
@@ -36,7 +43,7 @@ async function tryDriver(file: string): Promise<string> {
   const alone = mkdtempSync(join(tmpdir(), 'cl4ts-doctor-'));
   try {
     copyFileSync(file, join(alone, basename(file)));
-    const { length } = await detectDevices({ ...process.env, OCL_ICD_VENDORS: alone });
+    const { length } = (await inChild('survey', [], { env: { ...process.env, OCL_ICD_VENDORS: alone } })).devices;
     if (length > 0) return `${library}, ${length} device${length === 1 ? '' : 's'}`;
   } finally {
     rmSync(alone, { recursive: true });
@@ -47,19 +54,17 @@ async function tryDriver(file: string): Promise<string> {
   throw new Error(`${library} loads, but lists no device.`);
 }
 
-function advice(): string {
-  if (process.env.CL4TS_LIBRARY) return 'Correct CL4TS_LIBRARY, or unset it.';
-  const distribution = thisDistribution();
-  if (!distribution) return installAdvice();
-  const command = ['sudo', ...distribution.install, ...distribution.packages].join(' ');
-  return `For a GPU, install its maker's OpenCL driver. For one that runs on any CPU, run \`npx cl4ts setup\`, or:\n  ${command}`;
-}
+const advice = (): string => installAdvice(process.platform, thisDistribution());
 
 /** Runs the checks, and returns what to do about the first kind that failed. */
 async function diagnose(): Promise<string | undefined> {
   if (!(await examine('Loader', () => inChild('loader', [])))) return `OpenCL cannot be loaded.\n${advice()}`;
   // A driver for hardware that is not there does no harm, so these only explain what follows.
-  for (const file of driverFiles()) await examine(`Driver ${file}`, () => tryDriver(file), 'warn');
+  let repair = '';
+  for (const file of driverFiles()) {
+    if (!(await examine(`Driver ${file}`, () => tryDriver(file), 'warn')))
+      repair = ' Repair or remove each driver that has a warning above.';
+  }
 
   const survey = inChild('survey', []);
   const listed = await examine('Devices', async () => {
@@ -67,7 +72,7 @@ async function diagnose(): Promise<string | undefined> {
     if (devices.length === 0) throw new Error(problem!.replace(installAdvice(), '').trim());
     return `${devices.length} found`;
   });
-  if (!listed) return `No device can be used. If a driver has a warning above, repair or remove it.\n${advice()}`;
+  if (!listed) return `No device can be used.${repair}\n${advice()}`;
 
   const { devices, problem } = await survey;
   let working = 0;

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
+import { columns } from '../errors/columns.js';
 import { build } from './build.js';
 import type { Command, Option } from './command.js';
 import { devices } from './devices.js';
 import { doctor } from './doctor.js';
 import { setup } from './setup.js';
-import { columns, indented, messageOf } from './text.js';
+import { indented, messageOf } from './text.js';
 
 const COMMANDS = new Map<string, Command>(Object.entries({ devices, doctor, setup, build }));
 const HELP = { help: { type: 'boolean', short: 'h', description: 'Show this help' } } as const;

@@ -1,5 +1,5 @@
 // The child process of `inChild`. Its arguments are a task's name and, as JSON, the task's arguments.
-import type { Reply } from './detect.js';
+import type { Reply } from './child.js';
 import type { Tasks } from './tasks.js';
 import { messageOf } from './text.js';
 

@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { installAdvice, type Distribution } from '../errors/install-advice.js';
+import { installAdvice, overrideAdvice, type Distribution } from '../errors/install-advice.js';
 import type { Command } from './command.js';
-import { detectDevices } from './detect.js';
+import { inChild } from './child.js';
 import { thisDistribution } from './distribution.js';
 
 /** Prints the devices, and says whether there are any. */
 async function reportDevices(): Promise<boolean> {
-  const devices = await detectDevices();
+  const { devices } = await inChild('survey', []);
   for (const { name, platform } of devices) console.log(`OpenCL device: ${name} (${platform})`);
   return devices.length > 0;
 }
@@ -51,15 +51,11 @@ export const setup: Command = {
   options: { check: { type: 'boolean', description: 'Install nothing; exit with status 1 if there is no device' } },
   async run({ check }) {
     if (await reportDevices()) return 0;
-    const { CL4TS_LIBRARY, OCL_ICD_VENDORS } = process.env;
-    if (CL4TS_LIBRARY) {
-      throw new Error(`No OpenCL device was found through CL4TS_LIBRARY (${CL4TS_LIBRARY}). Correct it or unset it.`);
-    }
-    const hidden = OCL_ICD_VENDORS ? ` OCL_ICD_VENDORS hides every driver outside ${OCL_ICD_VENDORS}.` : '';
     const distribution = thisDistribution();
-    if (check || !distribution) throw new Error(`No OpenCL device was found.${hidden}\n${installAdvice()}`);
+    if (check || !distribution || overrideAdvice())
+      throw new Error(`No OpenCL device was found.\n${installAdvice(process.platform, distribution)}`);
     await installDriver(distribution);
     if (await reportDevices()) return 0;
-    throw new Error(`The packages are installed, but there is still no OpenCL device.${hidden}`);
+    throw new Error('The packages are installed, but there is still no OpenCL device.');
   },
 };

@@ -46,13 +46,27 @@ const OTHER_SYSTEMS: Partial<Record<string, string>> = {
   android: "On Android, OpenCL comes with the device's firmware or not at all. Set CL4TS_LIBRARY to its libOpenCL.so.",
 };
 
-/** How to get an OpenCL driver on this operating system, for an error message. */
-export function installAdvice(platform: string = process.platform): string {
+/** Where a Linux loader looks for drivers, unless the environment names another folder. */
+export const SYSTEM_VENDORS = '/etc/OpenCL/vendors';
+
+/** What to do first, if a variable would hide even a driver that was just installed. */
+export function overrideAdvice(): string | undefined {
+  const { CL4TS_LIBRARY: library, OCL_ICD_VENDORS: vendors } = process.env;
+  if (library) return `CL4TS_LIBRARY (${library}) replaces any installed loader. Correct CL4TS_LIBRARY, or unset it.`;
+  if (!vendors || vendors.replace(/\/+$/, '') === SYSTEM_VENDORS) return undefined;
+  return `OCL_ICD_VENDORS hides every installed driver outside ${vendors}. Correct OCL_ICD_VENDORS, or unset it.`;
+}
+
+/** How to get an OpenCL driver, for an error message. On Linux it covers every distribution, or `only` one. */
+export function installAdvice(platform: string = process.platform, only?: Distribution): string {
   return (
+    overrideAdvice() ??
     OTHER_SYSTEMS[platform] ??
     [
       "For a GPU, install its maker's OpenCL driver. For one that runs on any CPU, run `npx cl4ts setup`, or:",
-      ...DISTRIBUTIONS.map(({ name, install, packages }) => `  ${name}: sudo ${[...install, ...packages].join(' ')}`),
+      ...(only ? [only] : DISTRIBUTIONS).map(
+        ({ name, install, packages }) => `  ${name}: sudo ${[...install, ...packages].join(' ')}`,
+      ),
     ].join('\n')
   );
 }

@@ -24,12 +24,17 @@ export function parseLog(log: string, files: Iterable<string>): Diagnostic[] {
   });
 }
 
-function excerpt({ file, line, column, message }: Diagnostic, source: string): string {
+/** A diagnostic's column in characters of `source`, its file's text. Compilers count bytes. */
+export function characterColumn({ line, column }: Diagnostic, source: string): number {
+  const bytes = Buffer.from(source.split('\n')[line - 1] ?? '');
+  return bytes.subarray(0, column - 1).toString().length + Math.max(1, column - bytes.length);
+}
+
+function excerpt(diagnostic: Diagnostic, source: string): string {
+  const { file, line, message } = diagnostic;
   const whole = source.split('\n')[line - 1] ?? '';
-  // Compilers count columns in bytes.
-  const at = Buffer.from(whole)
-    .subarray(0, column - 1)
-    .toString().length;
+  const column = characterColumn(diagnostic, source);
+  const at = column - 1;
   const from = Math.max(0, Math.min(at - EXCERPT_WIDTH / 2, whole.length - EXCERPT_WIDTH));
   const caret = `${whole.slice(from, at).replace(/[^\t]/g, ' ')}^`;
   const gutter = ' '.repeat(String(line).length);

@@ -1,3 +1,4 @@
+import { columns } from '../errors/columns.js';
 import { describeBytes } from '../errors/describe.js';
 import type { TracedCommand } from './recorder.js';
 
@@ -59,8 +60,5 @@ export function summarize(commands: readonly TracedCommand[], dropped: number): 
   }
   const sorted = [...groups.values()].map(rowOf).sort((a, b) => b.totalMs - a.totalMs);
   const rows = [HEADINGS, ...sorted.map(({ cells }) => cells)];
-  const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]!.length), 0));
-  const pad = (cell: string, column: number): string =>
-    column < TEXT_COLUMNS ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!);
-  return [...rows.map((row) => row.map(pad).join('  ')), ...notesOn(commands, dropped)].join('\n');
+  return [columns(rows, TEXT_COLUMNS), ...notesOn(commands, dropped)].join('\n');
 }

@@ -79,12 +79,12 @@ test('build prints warnings and signatures, and writes a binary that runs and ty
 
 test.concurrent('build places each error in its own file, and writes nothing', async () => {
   const folder = folderWith({
-    'a.cl': saved('#include "b.h"', 'kernel void a() {', '  int x = lost;', '}'),
+    'a.cl': saved('#include "b.h"', 'kernel void a() {', '  /* é€ */ int x = lost;', '}'),
     'b.h': '\nint f() { return absent; }',
   });
   const { status, stdout, stderr } = await cl4ts(['build', 'a.cl', '--types', 'a.d.ts'], {}, folder);
   expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
-  expect(stderr).toMatch(/^b\.h:2:18: error: .*'absent'\na\.cl:3:11: error: .*'lost'$/m);
+  expect(stderr).toMatch(/^b\.h:2:18: error: .*'absent'\na\.cl:3:20: error: .*'lost'$/m);
   expect(existsSync(join(folder, 'a.d.ts'))).toBe(false);
 });
 
@@ -92,7 +92,7 @@ test.concurrent.for([
   [['missing.cl'], /missing\.cl/],
   [['a.cl', '-o', './a.cl'], /different files/],
   [['a.cl', '-o', 'b', '--types', 'b'], /different files/],
-  [['a.cl', '--device', 'abacus'], /abacus/],
+  [['a.cl', '--device', 'abacus'], /meets --device abacus/],
   [['a.cl', '--option=-no-such-option'], /no-such-option/],
   [['a.cl', '-D', '1st'], /'1st' is not a name/],
 ] as const)('build %j fails with the cause', async ([args, cause]) => {

@@ -36,7 +36,7 @@ describe.concurrent('cl4ts devices', () => {
 
   test('fails with advice when there is none, and still prints JSON', async (t) => {
     needs(t, 'linux');
-    const result = await cl4ts(['devices', '--json'], { OCL_ICD_VENDORS: folderWith({}) });
+    const result = await cl4ts(['devices', '--json'], { OCL_ICD_VENDORS: '', OPENCL_VENDOR_PATH: folderWith({}) });
     expect(result).toMatchObject({ status: 1, stdout: '[]\n', stderr: expect.stringContaining('cl4ts setup') });
   });
 
@@ -64,12 +64,20 @@ describe.concurrent('cl4ts doctor', () => {
   test("names a driver whose library is missing, and gives this system's install command alone", async (t) => {
     needs(t, 'linux');
     const folder = folderWith({ 'gone.icd': 'libgone.so\n', 'os-release': 'ID=fedora' });
-    const env = { OCL_ICD_VENDORS: folder, CL4TS_OS_RELEASE: join(folder, 'os-release') };
+    const env = { OCL_ICD_VENDORS: '', OPENCL_VENDOR_PATH: folder, CL4TS_OS_RELEASE: join(folder, 'os-release') };
     const { status, stdout, stderr } = await cl4ts(['doctor'], env);
     expect(status).toBe(1);
     expect(stdout).toMatch(/gone\.icd:\n.*libgone\.so: .*cannot open shared object/);
+    expect(stderr).toContain('warning above');
     expect(stderr).toContain('sudo dnf install ocl-icd pocl');
     expect(stdout + stderr).not.toContain('apt-get');
+  });
+
+  test('blames a variable that hides the drivers, and advises no install', async (t) => {
+    needs(t, 'linux');
+    const { stdout, stderr } = await cl4ts(['doctor'], { OCL_ICD_VENDORS: folderWith({}) });
+    expect(stderr).toContain('Correct OCL_ICD_VENDORS');
+    expect(stdout + stderr).not.toMatch(/sudo|cl4ts setup|warning above/);
   });
 
   test('names the one driver that crashes', async (t) => {

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { installAdvice } from '../../src/errors/install-advice.js';
 import { needs } from '../support/capabilities.js';
 import { cliPath, outputOf, runFolder, runProcess } from '../support/child.js';
@@ -10,7 +10,7 @@ const SYSTEM_VENDORS = process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors';
 const DEBIAN = ['apt-get update', 'apt-get install -y ocl-icd-libopencl1 pocl-opencl-icd'];
 
 /** A machine with no driver. Its PATH has only fake package managers, which log and then run `effect`. */
-function bareMachine(osRelease: string, effect = `/bin/cp "${SYSTEM_VENDORS}"/*.icd "$OCL_ICD_VENDORS"`) {
+function bareMachine(osRelease: string, effect = `/bin/cp "${SYSTEM_VENDORS}"/*.icd "$OPENCL_VENDOR_PATH"`) {
   const folder = mkdtempSync(join(runFolder, 'machine é '));
   const [bin, vendors, release, log] = ['bin', 'vendors', 'os-release', 'log'].map((name) => join(folder, name));
   mkdirSync(bin!);
@@ -20,7 +20,7 @@ function bareMachine(osRelease: string, effect = `/bin/cp "${SYSTEM_VENDORS}"/*.
   writeFileSync(join(bin!, 'apt-get'), `#!/bin/sh\necho "\${0##*/} $*" >> "${log}"\n${effect}\n`, { mode: 0o755 });
   for (const manager of ['dnf', 'pacman', 'zypper']) copyFileSync(join(bin!, 'apt-get'), join(bin!, manager));
   return {
-    env: { PATH: bin, OCL_ICD_VENDORS: vendors, CL4TS_OS_RELEASE: release },
+    env: { PATH: bin, OCL_ICD_VENDORS: '', OPENCL_VENDOR_PATH: vendors, CL4TS_OS_RELEASE: release },
     commands: () => (existsSync(log!) ? readFileSync(log!, 'utf8').trim().split('\n') : []),
   };
 }
@@ -52,6 +52,7 @@ describe.concurrent('cl4ts setup', () => {
   test.for([
     ['with --check', 'ID=debian', ['--check'], {}, 'sudo apt-get install'],
     ['on an unknown distribution', 'ID=gentoo', [], {}, 'sudo pacman'],
+    ['when drivers are hidden', 'ID=debian', [], { OCL_ICD_VENDORS: '/no/such' }, 'Correct OCL_ICD_VENDORS'],
     ['when CL4TS_LIBRARY is wrong', 'ID=debian', [], { CL4TS_LIBRARY: '/no/such.so' }, 'CL4TS_LIBRARY (/no/such.so)'],
   ] as const)('only advises %s', async ([, osRelease, args, env, advice], t) => {
     needs(t, 'linux');
@@ -98,6 +99,7 @@ describe.concurrent('cl4ts setup', () => {
 });
 
 test('the advice suits the operating system', () => {
+  vi.stubEnv('OCL_ICD_VENDORS', '');
   expect(installAdvice('darwin')).toContain('macOS includes OpenCL');
   expect(installAdvice('win32')).toContain('graphics driver');
   expect(installAdvice('linux')).toContain('sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd');

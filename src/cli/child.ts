@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { extname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { FoundDevice, Tasks } from './tasks.js';
+import type { Tasks } from './tasks.js';
 
 const TIME_LIMIT_MS = 60_000;
 
@@ -39,9 +39,4 @@ export async function inChild<Name extends keyof Tasks>(
     ? `took over ${TIME_LIMIT_MS / 1000} s`
     : `ended with ${probe.signalCode ?? `status ${probe.exitCode}`}`;
   throw new Error(`The process that uses OpenCL ${ending}. An installed driver is probably broken.\n${stderr}`.trim());
-}
-
-/** Lists the devices from a new process. */
-export async function detectDevices(env?: NodeJS.ProcessEnv, execPath?: string): Promise<FoundDevice[]> {
-  return (await inChild('survey', [], { env, execPath })).devices;
 }
