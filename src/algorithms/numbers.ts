@@ -44,7 +44,9 @@ function usualInteger({ output, read }: Setting): Element {
     else signed = true;
   }
   if (!vectors) bytes = Math.max(bytes, 4);
-  return elementOf(!signed && unsignedBytes === bytes ? unsignedOf(bytes) : signedOf(bytes));
+  if (!signed && unsignedBytes === bytes) return elementOf(unsignedOf(bytes));
+  // An int would overflow on the way to a result that a uint holds.
+  return !vectors && output.scalar === 'uint' ? LONG : elementOf(signedOf(bytes));
 }
 
 function integerType(name: string, values: readonly Numeric[], setting: Setting): Element {

@@ -11,7 +11,7 @@ const ints = (...values: number[]) => DeviceBuffer.from(rig.ctx, Int32Array.from
 test('a number is compared and added by its value, whatever the signs of the buffers', () => {
   using x = ints(-2, 4);
   using out = DeviceBuffer.create(rig.ctx, 'uint', 2);
-  elementwise(out, '(x > a) * 10', { x, a: 0 });
+  elementwise(out, '(x > a) * (x * b / b + 6)', { x, a: 0, b: 1e9 });
   expect([...out.read()]).toEqual([0, 10]);
   elementwise(out, '(u > a) + (u < big) + min(u, small)', { u: out, a: -1, big: 2 ** 40, small: 3 });
   expect([...out.read()]).toEqual([2, 5]);
