@@ -61,12 +61,13 @@ export class Latch extends EventState {
 }
 
 /** The events by which the driver is to hold back, and if need be fail, a command that has these `blockers`. */
-export function holdersFor(
-  queue: QueueState,
-  blockers: readonly EventState[],
-  isMarker: boolean,
-): readonly EventState[] {
-  const ordered = (event: EventState): boolean => event.queue === queue && queue.inOrder;
+export function holdersFor(queue: QueueState, all: readonly EventState[], isMarker: boolean): readonly EventState[] {
+  // One that failed may yet stand behind a second gate. Some drivers never start a command that names it.
+  const blockers = all.filter((event) => !event.error);
+  if (blockers.length === 0) return [];
+  // After a failure a driver forgets the order, so only the very latest command is sure to be waited for.
+  const ordered = (event: EventState): boolean =>
+    event.queue === queue && queue.inOrder && event.sequence === queue.submitted;
   // Naming the gate itself, and not the command before, keeps a failure from recursing down the whole queue.
   const causes = new Set(blockers.map((event) => (ordered(event) && event.soleGate) || event));
   const [first] = causes;

@@ -214,6 +214,36 @@ export const scenarios: Scenarios = {
     }
   },
 
+  async 'a command may follow one that has failed and still stands behind another gate'({ ctx, add, ints }) {
+    for (const second of ['complete', 'fail'] as const) {
+      using x = ints(0);
+      using a = UserEvent.create(ctx);
+      using b = UserEvent.create(ctx);
+      add.run({ global: 1, after: [a, b] }, x, 1);
+      a.fail();
+      const later = add.runAsync(1, x, 10);
+      b[second]();
+      await later;
+      throws(() => ctx.queue.finish(), Failed);
+      equal(x.read()[0], 10);
+    }
+  },
+
+  async 'what follows a failure still waits for a gated command ahead of it'({ ctx, add, ints }) {
+    using x = ints(0);
+    using a = UserEvent.create(ctx);
+    using b = UserEvent.create(ctx);
+    x.fill(1, { after: [a] });
+    add.run({ global: 1, after: [b] }, x, 100);
+    b.fail();
+    const later = add.runAsync(1, x, 10);
+    ok(await isPending(later));
+    a.complete();
+    await later;
+    throws(() => ctx.queue.finish(), Failed);
+    equal(x.read()[0], 11);
+  },
+
   async 'an open gate lets the queue run up to the next'({ ctx, add, ints }) {
     using x = ints(0);
     using a = UserEvent.create(ctx);
