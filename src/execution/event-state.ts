@@ -174,7 +174,8 @@ export class EventState extends Resource {
     if (waiters) for (const waiter of waiters) waiter(error);
   }
 
-  private waitInDriver(): number {
+  /** The bare `clWaitForEvents`, which concludes nothing. */
+  waitInDriver(): number {
     oneHandle[0] = this.handle;
     return cl.clWaitForEvents(1, oneHandle);
   }

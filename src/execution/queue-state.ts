@@ -128,8 +128,9 @@ export class QueueState extends Resource {
 
   flush(): void {
     if (this.device.traits.flushWaits && this.gated) return;
-    this.unflushed = false;
+    // What is queued has no other way to start, so a driver that refuses is asked again, and the error still reported.
     const code = cl.clFlush(this.target);
+    this.unflushed = code !== 0 && cl.clFlush(this.target) !== 0;
     if (code !== 0) throw driverError(code, 'clFlush', this);
   }
 
@@ -194,12 +195,12 @@ export class QueueState extends Resource {
     if (this.blockedBarrier === event) this.blockedBarrier = undefined;
   }
 
-  /** Starts a command whose gates have opened. Call it for each, oldest first. Never throws. */
+  /** Starts a command that no gate holds back, in a queue where others may be. Call it oldest first. Never throws. */
   resume(event: EventState): void {
     try {
       // Such a flush would run into the next gate, and skip what is ahead of a failure. A wait runs just this command.
-      if (this.device.traits.flushWaits) cl.clWaitForEvents(1, BigUint64Array.of(event.handle));
-      else if (this.unflushed) this.flush();
+      if (!this.device.traits.flushWaits) return this.unflushed ? this.flush() : undefined;
+      if (event.waitInDriver() !== CL.SUCCESS) event.waitInDriver();
     } catch (error) {
       warnOfFailedCleanup(error);
     }

@@ -111,6 +111,8 @@ function issueCautiously(command: Command<unknown>, blocking: number): EventStat
   const event =
     blockers.length > 0 ? issueBlocked(command, route, blockers, waitsForAll) : issue(command, route, true, mayBlock)!;
   event.watch();
+  // It overtakes a gate in an out-of-order queue, which such a driver cannot flush.
+  if (blockers.length === 0 && queue.gated && queue.device.traits.flushWaits) queue.resume(event);
   for (const observer of queue.context.observers) observer.enqueued(command, event);
   return event;
 }

@@ -284,6 +284,7 @@ export const scenarios: Scenarios = {
       using gate = UserEvent.create(ctx);
       add.run({ global: 1, queue, after: [gate] }, x, 1);
       equal(y.read({ queue })[0], 5);
+      equal((await y.readAsync({ queue }))[0], 5);
       using marker = queue.enqueueMarker();
       throws(() => marker.wait(), HANG);
       throws(() => queue.finish(), HANG);

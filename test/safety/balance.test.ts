@@ -8,7 +8,7 @@ const soak = process.env.CL4TS_SOAK === '1';
 /** A program has 100 operations on average. */
 const plan: Plan = {
   seed: Number(process.env.CL4TS_SEED ?? 1),
-  programs: soak ? 10_200 : 150,
+  programs: soak ? 10_200 : 600,
   builds: soak ? 20 : 1,
   shrink: true,
 };
@@ -22,7 +22,7 @@ test('random programs over every owning class keep retains and releases in balan
   });
   if (failure) expect.fail(failure);
   expect(end).toEqual({ live: {}, violations: [] });
-  expect(operations).toBeGreaterThan(soak ? 1_000_000 : 10_000);
+  expect(operations).toBeGreaterThan(soak ? 1_000_000 : 50_000);
   // Only what the driver lacks may go untried.
   const lacking = [!has('svm') && 'svm', !has('fine-svm') && 'fine', !has('sub-devices') && 'sub-device'];
   expect(untried.filter((name: string) => !lacking.some((word) => word && name.toLowerCase().includes(word)))).toEqual(
