@@ -1,6 +1,5 @@
-// The cl4ts contender. For each line 'name size iterations' it prints the nanoseconds per iteration.
+// The cl4ts contender.
 import { readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import {
   BufferPool,
   CommandQueue,
@@ -14,8 +13,7 @@ import {
   SvmBuffer,
   UserEvent,
 } from 'cl4ts';
-
-type Loop = (iterations: number) => void | Promise<void>;
+import { type Loop, serve } from './serve.js';
 
 const source = readFileSync(process.argv[2]!, 'utf8');
 const Body = struct('Body', { mass: 'float', id: 'uint', position: 'float4' });
@@ -293,16 +291,10 @@ for (const name of [...MIX, 'create', 'pool', 'sub_buffer', 'retain', 'user_even
   disposeOwned();
 }
 
-let current: { key: string; loop: Loop } | undefined;
-for await (const line of createInterface({ input: process.stdin })) {
-  const [name, size, iterations] = line.split(' ') as [string, string, string];
-  if (current?.key !== `${name} ${size}`) {
+await serve(
+  (name, size) => {
     disposeOwned();
-    current = { key: `${name} ${size}`, loop: CASES[name]!(Number(size)) };
-  }
-  const start = process.hrtime.bigint();
-  await current.loop(Number(iterations));
-  ctx.queue.finish();
-  console.log(Number(process.hrtime.bigint() - start) / Number(iterations));
-}
-process.exit();
+    return CASES[name]!(size);
+  },
+  () => ctx.queue.finish(),
+);

@@ -10,6 +10,7 @@ export interface Measurement {
   readonly cl4ts: number;
   readonly pyopencl: number;
   readonly c: number;
+  readonly koffi: number;
   /** Of the peer that the case's target names. */
   readonly reference: number;
 }
@@ -24,6 +25,7 @@ export async function measureGroup(
   using cl4ts = new Contender(contenders.cl4ts, under);
   using pyopencl = new Contender(contenders.pyopencl, under);
   using c = new Contender(contenders.c, under);
+  using koffi = new Contender(contenders.koffi, under);
   // For the cases that are measured against another of our own.
   using second = new Contender(contenders.cl4ts, under);
   const results = new Map<Case, Measurement>();
@@ -38,13 +40,15 @@ export async function measureGroup(
       { contender: cl4ts, name, size },
       peer('pyopencl'),
       peer('c'),
+      { contender: koffi, name, size },
       ...(target.peer === 'cl4ts' ? [peer('cl4ts')] : []),
     ];
-    const [ours, python, native, own] = (await compare(entries)) as [number, number, number, number];
+    const [ours, python, native, bare, own] = (await compare(entries)) as [number, number, number, number, number];
     results.set(one, {
       cl4ts: ours,
       pyopencl: python,
       c: native,
+      koffi: bare,
       reference: { pyopencl: python, c: native, cl4ts: own }[target.peer],
     });
   }

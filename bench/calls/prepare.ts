@@ -9,7 +9,7 @@ import type { CommandLine } from './contender.js';
 
 /** How to start each contender, and each script that is timed to its first result. */
 export interface Programs {
-  readonly contenders: Record<'cl4ts' | 'pyopencl' | 'c', CommandLine>;
+  readonly contenders: Record<'cl4ts' | 'pyopencl' | 'c' | 'koffi', CommandLine>;
   readonly starters: Record<'cl4ts' | 'pyopencl' | 'koffi', CommandLine>;
 }
 
@@ -22,7 +22,8 @@ export async function preparePrograms(): Promise<Programs> {
   mkdirSync(out, { recursive: true });
   writeFileSync(join(out, 'package.json'), JSON.stringify(manifest));
   await bundle(join(out, 'dist'));
-  await build({ entryPoints: ['cl4ts.ts', 'first-cl4ts.ts', 'first-koffi.ts'].map(here), outdir: out, format: 'esm' });
+  const scripts = ['cl4ts.ts', 'koffi.ts', 'serve.ts', 'first-cl4ts.ts', 'first-koffi.ts'];
+  await build({ entryPoints: scripts.map(here), outdir: out, format: 'esm' });
   execFileSync('cc', ['-O2', '-o', join(out, 'baseline'), here('baseline.c'), '-l:libOpenCL.so.1']);
   const python = join(condaPrefix('pyopencl', ['pyopencl']), 'bin/python');
   const node = (script: string): CommandLine => [process.execPath, join(out, script)];
@@ -32,6 +33,7 @@ export async function preparePrograms(): Promise<Programs> {
       cl4ts: [...node('cl4ts.js'), kernels],
       pyopencl: [python, here('pyopencl_peer.py'), kernels],
       c: [join(out, 'baseline'), kernels],
+      koffi: [...node('koffi.js'), kernels],
     },
     starters: {
       cl4ts: node('first-cl4ts.js'),

@@ -16,16 +16,16 @@ const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
 /** A Markdown table of one group: times on the first lane, and the ratio on each. A missed target is in bold. */
 export function table(group: Group, lanes: ReadonlyMap<string, Results>): string {
   const [first] = lanes.values();
-  const head = [group.title, 'cl4ts', 'PyOpenCL', 'C', 'Target', ...lanes.keys()];
+  const head = [group.title, 'cl4ts', 'PyOpenCL', 'C', 'Bare koffi', 'Target', ...lanes.keys()];
   const rows = group.cases.map((one) => {
-    const { cl4ts, pyopencl, c } = first!.get(one)!;
+    const { cl4ts, pyopencl, c, koffi } = first!.get(one)!;
     const ratios = [...lanes.values()].map((results) => {
       const ratio = (results.get(one)!.cl4ts / results.get(one)!.reference).toFixed(2);
       return Number(ratio) > one.target.ratio ? `**${ratio}**` : ratio;
     });
     return row([
       one.title,
-      ...[cl4ts, pyopencl, c].map(duration),
+      ...[cl4ts, pyopencl, c, koffi].map(duration),
       `${one.target.ratio} × ${PEERS[one.target.peer]}`,
       ...ratios,
     ]);

@@ -1,0 +1,89 @@
+// The contender that makes the same calls through koffi, in its fastest way, with no checks and no objects: the floor.
+import { readFileSync } from 'node:fs';
+import koffi from 'koffi';
+import { type Loop, serve } from './serve.js';
+
+const library = koffi.load('libOpenCL.so.1');
+const bind = (name: string, count: number, result = 'int'): ((...args: number[]) => number) =>
+  library.func(name, result, Array.from({ length: count }, () => 'uintptr_t'));
+const call = (name: string, ...args: number[]): number => bind(name, args.length, 'uintptr_t')(...args);
+const at = (array: ArrayBufferView): number => Number(koffi.address(array));
+
+const words = new BigUint64Array(16);
+const view = new DataView(words.buffer);
+const [OUT, ITEMS, SCALE, COUNT, ...BUFFERS] = Array.from(words, (_, index) => at(words) + 8 * index) as [
+  number,
+  number,
+  number,
+  number,
+  ...number[],
+];
+const out = (): number => Number(words[0]);
+
+call('clGetPlatformIDs', 1, OUT, 0);
+call('clGetDeviceIDs', out(), 0xffffffff, 1, OUT, 0);
+const context = call('clCreateContext', 0, 1, OUT, 0, 0, 0);
+const queue = call('clCreateCommandQueueWithProperties', context, out(), 0, 0);
+const source = Buffer.from(`${readFileSync(process.argv[2]!, 'utf8')}\0`);
+words[0] = BigInt(at(source));
+const program = call('clCreateProgramWithSource', context, 1, OUT, 0, 0);
+call('clBuildProgram', program, 0, 0, 0, 0, 0);
+const [five, twenty] = ['five', 'twenty'].map((name) => call('clCreateKernel', program, at(Buffer.from(`${name}\0`)), 0));
+const createBuffer = bind('clCreateBuffer', 5, 'uintptr_t');
+words[1] = 64n;
+for (let index = 4; index < 8; index++) words[index] = BigInt(createBuffer(context, 1, 256, 0, 0));
+
+const [setArg, enqueue, finish] = [bind('clSetKernelArg', 4), bind('clEnqueueNDRangeKernel', 9), bind('clFinish', 1)];
+const [retain, release, releaseEvent] = ['RetainMemObject', 'ReleaseMemObject', 'ReleaseEvent'].map((name) =>
+  bind(`cl${name}`, 1),
+);
+
+function launch(i: number, buffers: number, event: number): void {
+  for (let index = 0; index < buffers; index++) setArg(five!, index, 8, BUFFERS[index + (i & 1)]!);
+  view.setFloat32(16, i + 0.5, true);
+  setArg(five!, 3, 4, SCALE);
+  view.setUint32(24, i, true);
+  setArg(five!, 4, 4, COUNT);
+  enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, event);
+}
+
+const LOOPS: Record<string, Loop> = {
+  launch(n) {
+    for (let i = 0; i < n; i++) launch(i, 3, 0);
+  },
+  launch_scalars(n) {
+    for (let i = 0; i < n; i++) launch(i, 0, 0);
+  },
+  launch_bound(n) {
+    for (let i = 0; i < n; i++) enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, 0);
+  },
+  launch_event(n) {
+    for (let i = 0; i < n; i++) {
+      launch(i, 3, OUT);
+      releaseEvent!(view.getUint32(0, true) + view.getUint32(4, true) * 2 ** 32);
+    }
+  },
+  launch_twenty(n) {
+    for (let i = 0; i < n; i++) {
+      for (let index = 0; index < 10; index++) setArg(twenty!, index, 8, BUFFERS[i & 1]!);
+      for (let index = 10; index < 20; index++) setArg(twenty!, index, 4, COUNT);
+      enqueue(queue, twenty!, 1, 0, ITEMS, 0, 0, 0, 0);
+    }
+  },
+  create(n) {
+    for (let i = 0; i < n; i++) release!(createBuffer(context, 1, 16, 0, OUT));
+  },
+  retain(n) {
+    const buffer = Number(words[4]);
+    for (let i = 0; i < n; i++) {
+      retain!(buffer);
+      release!(buffer);
+    }
+  },
+};
+
+launch(0, 3, 0);
+await serve(
+  (name) => LOOPS[name],
+  () => finish(queue),
+);
