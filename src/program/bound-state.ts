@@ -4,6 +4,7 @@ import { suggest, wrongKind } from '../errors/options.js';
 import type { Command, Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import { type Async, commandKeys, type CommandOptions, routeOf } from '../execution/route.js';
+import { MirroredBuffer } from '../memory/mirrored.js';
 import type { SvmState } from '../memory/svm-state.js';
 import { Owner } from '../ownership/owner.js';
 import { releasingOnError, Resource } from '../ownership/resource.js';
@@ -39,6 +40,7 @@ export class BoundState extends Resource {
   private route: Route | undefined = undefined;
   private svm: readonly SvmState[] | undefined = undefined;
   private unset: number;
+  private mirrors = 0;
 
   private constructor(kernel: KernelState) {
     super('BoundKernel', 0n, undefined, kernel);
@@ -80,18 +82,24 @@ export class BoundState extends Resource {
 
   set(key: unknown, value: unknown): void {
     const index = this.indexOf(key);
-    this.kernel.accept(this.kernel.slots[index]!, value, false);
+    this.kernel.accept(this.kernel.slots[index]!, value);
     const old = this.values[index];
     this.values[index] = typeof value === 'object' ? keep(value) : value;
+    this.mirrors += Number(value instanceof MirroredBuffer) - Number(old instanceof MirroredBuffer);
     if (old === undefined) this.unset--;
     else if (old instanceof Owner) old.dispose();
   }
 
   launch(options: Async<CommandOptions> | undefined): Command {
-    const { kernel } = this;
+    const { kernel, values } = this;
     if (this.unset > 0) throw this.incomplete();
     const route = routeOf(this.context, options, RUN_KEYS, 'BoundKernel.run', this.route);
-    return kernel.launch(this.range, route, this.values, true, this.svm);
+    if (kernel.heldArgs !== values) {
+      kernel.acceptAll(values, true);
+      // A mirrored buffer can get a new device side.
+      if (this.mirrors === 0) kernel.heldArgs = values;
+    }
+    return kernel.launch(this.range, route, this.svm);
   }
 
   /** The name of each parameter, or its index where it has none. */

@@ -50,6 +50,8 @@ export class KernelState extends Resource {
   readonly range = new NDRange();
   /** Whether foreign code has the handle, and so may have set arguments of its own. */
   argumentsShared = false;
+  /** The arguments of the bound kernel that the slots hold, if they do, and none can change by itself. */
+  heldArgs: readonly unknown[] | undefined = undefined;
   /** It starts as a bigint for the reason that `Slot.address` does. */
   private readonly address: Address = 0n;
   private allLimits: readonly LaunchLimits[] | undefined = undefined;
@@ -90,7 +92,8 @@ export class KernelState extends Resource {
   }
 
   /** Checks one argument and readies it, without telling the driver. */
-  accept(slot: Slot, value: unknown, fixed: boolean): void {
+  accept(slot: Slot, value: unknown, fixed: boolean = false): void {
+    this.heldArgs = undefined;
     try {
       if (slot.take(value, fixed)) return;
     } catch (error) {
@@ -99,24 +102,23 @@ export class KernelState extends Resource {
     throw this.refusal(slot, value);
   }
 
-  /** The command for one launch. Nothing reaches the driver unless all of it is right. `fixed` arguments never change. */
-  launch(
-    range: NDRange,
-    start: Route,
-    args: readonly unknown[],
-    fixed: boolean,
-    svm: readonly SvmState[] | undefined,
-  ): Command {
+  /** Checks and readies the arguments of a launch. `fixed` ones are a bound kernel's own copies. */
+  acceptAll(args: readonly unknown[], fixed: boolean): void {
     const { slots } = this;
     if (args.length !== slots.length) throw this.wrongCount(args.length);
+    for (let index = 0; index < slots.length; index++) this.accept(slots[index]!, args[index], fixed);
+  }
+
+  /** The command for a launch with the arguments just accepted. Nothing reaches the driver unless all of it is right. */
+  launch(range: NDRange, start: Route, svm: readonly SvmState[] | undefined): Command {
+    const { slots } = this;
     let route = start;
     let localBytes = 0;
     let unsent = this.argumentsShared;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
-      this.accept(slot, args[index], fixed);
       if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
-      localBytes += slot.localBytes;
+      else localBytes += slot.localBytes;
       unsent ||= slot.unsent;
     }
     this.limitsOn(route.queue.device).check(range, localBytes);

@@ -27,13 +27,15 @@ function launch(kernel: KernelState, range: LaunchRange, args: readonly unknown[
   if (isOptions(range)) return launchWith(kernel, range, args);
   const { route } = kernel.context;
   kernel.range.set(range, undefined, kernel.limitsOn(route.queue.device).required);
-  return kernel.launch(kernel.range, route, args, false, undefined);
+  kernel.acceptAll(args, false);
+  return kernel.launch(kernel.range, route, undefined);
 }
 
 function launchWith(kernel: KernelState, options: LaunchOptions, args: readonly unknown[]): Command {
   const route = routeOf(kernel.context, options, LAUNCH_KEYS, 'kernel.run');
   kernel.range.set(options.global, options, kernel.limitsOn(route.queue.device).required);
-  return kernel.launch(kernel.range, route, args, false, svmOf(kernel.context, options));
+  kernel.acceptAll(args, false);
+  return kernel.launch(kernel.range, route, svmOf(kernel.context, options));
 }
 
 // oxlint-disable-next-line no-unused-vars -- a merged declaration must repeat the type parameter
