@@ -5,7 +5,11 @@ import { type Loop, serve } from './serve.js';
 
 const library = koffi.load('libOpenCL.so.1');
 const bind = (name: string, count: number, result = 'int'): ((...args: number[]) => number) =>
-  library.func(name, result, Array.from({ length: count }, () => 'uintptr_t'));
+  library.func(
+    name,
+    result,
+    Array.from({ length: count }, () => 'uintptr_t'),
+  );
 const call = (name: string, ...args: number[]): number => bind(name, args.length, 'uintptr_t')(...args);
 const at = (array: ArrayBufferView): number => Number(koffi.address(array));
 
@@ -28,7 +32,9 @@ const source = Buffer.from(`${readFileSync(process.argv[2]!, 'utf8')}\0`);
 words[0] = BigInt(at(source));
 const program = call('clCreateProgramWithSource', context, 1, OUT, 0, 0);
 call('clBuildProgram', program, 0, 0, 0, 0, 0);
-const [five, twenty] = ['five', 'twenty'].map((name) => call('clCreateKernel', program, at(Buffer.from(`${name}\0`)), 0));
+const [five, twenty] = ['five', 'twenty'].map((name) =>
+  call('clCreateKernel', program, at(Buffer.from(`${name}\0`)), 0),
+);
 const createBuffer = bind('clCreateBuffer', 5, 'uintptr_t');
 words[1] = 64n;
 for (let index = 4; index < 8; index++) words[index] = BigInt(createBuffer(context, 1, 256, 0, 0));

@@ -48,7 +48,6 @@ function unblockDependents(gate: EventState): void {
   }
   for (const event of freed.sort(bySequence)) event.queue?.resume(event);
   gate.context.releaseDeferred();
-  hurry();
 }
 
 /** The state of a user event. */
@@ -124,7 +123,8 @@ export class GateState extends EventState {
       this.fail(error);
       doomDependents(this, error);
     }
-    unblockDependents(this);
+    if (this.dependents) unblockDependents(this);
+    hurry();
     super.conclude(code);
     this.unpin();
   }

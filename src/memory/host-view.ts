@@ -35,12 +35,18 @@ const UNTRANSFERABLE = Object.create(ArrayBuffer.prototype, {
   transferToFixedLength: { value: refuseTransfer },
 }) as object;
 
+/** A stream takes 8 µs to make, and keeps what it is given, so each serves for this many buffers. */
+const BUFFERS_PER_STREAM = 256;
+let sink: ReadableByteStreamController | undefined;
+let sunk = 0;
+
 function detach(buffer: ArrayBuffer): void {
   const { transfer } = ArrayBuffer.prototype as { transfer?: (this: ArrayBuffer, length: number) => void };
-  if (transfer) transfer.call(buffer, 0);
+  if (transfer) return transfer.call(buffer, 0);
   // Node 20 has no transfer(), but a byte stream detaches what it is given.
   // oxlint-disable-next-line no-new
-  else new ReadableStream({ type: 'bytes', start: (stream) => stream.enqueue(new Uint8Array(buffer, 0, 1)) });
+  if (sunk++ % BUFFERS_PER_STREAM === 0) new ReadableStream({ type: 'bytes', start: (stream) => void (sink = stream) });
+  sink!.enqueue(new Uint8Array(buffer, 0, 1));
 }
 
 /** Native memory as JavaScript sees it: through arrays that are emptied before the memory goes. */
