@@ -60,7 +60,7 @@ function arrayCodec({ element, length }: ArrayShape): Codec {
   };
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 }
 
@@ -70,7 +70,7 @@ function structCodec(struct: StructShape): Codec {
   const blank: Record<string, unknown> = Object.fromEntries(fields.map(({ name }) => [name, undefined]));
   return {
     write(view, at, value) {
-      if (!isRecord(value)) return false;
+      if (!isObject(value)) return false;
       for (const { name, offset, codec } of fields) if (!codec.write(view, at + offset, value[name])) return false;
       return true;
     },
@@ -80,7 +80,7 @@ function structCodec(struct: StructShape): Codec {
       return value;
     },
     explain(value, path) {
-      if (isRecord(value)) {
+      if (isObject(value)) {
         const bad = fields.find(({ name, shape, codec }) => !fits(codec, shape, value[name]));
         if (bad) return bad.codec.explain(value[bad.name], `${path}.${bad.name}`);
       }

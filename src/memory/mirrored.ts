@@ -247,7 +247,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
   }
 
   /** @internal */
-  protected override twin(tenure: Tenure): this {
+  protected override rewrap(tenure: Tenure): this {
     return new MirroredBuffer(this.held, tenure, this.layout, this.#grid) as this;
   }
 

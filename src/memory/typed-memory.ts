@@ -39,7 +39,7 @@ export abstract class TypedMemory<
   }
 
   /** @internal */
-  protected override twin(tenure: Tenure): this {
+  protected override rewrap(tenure: Tenure): this {
     return new (this.constructor as new (...args: unknown[]) => this)(this.held, tenure, this.layout);
   }
 

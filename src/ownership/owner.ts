@@ -111,7 +111,7 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
     if (this.borrowed)
       throw new TypeError(`A borrowed ${resource.toString()} cannot be moved. Call retain() to own it.`);
     if (this.tenure === 'uncounted') return this;
-    const moved = this.twin(undefined);
+    const moved = this.rewrap(undefined);
     this.lease.handOver();
     return moved;
   }
@@ -147,9 +147,9 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
   /** @internal */
   retainAs(tenure: 'library' | undefined): this {
     const { resource } = this;
-    if (resource.permanent) return this.twin('uncounted');
+    if (resource.permanent) return this.rewrap('uncounted');
     resource.retain();
-    return this.twin(tenure);
+    return this.rewrap(tenure);
   }
 
   /** @internal */
@@ -160,11 +160,11 @@ export abstract class Owner<R extends Resource = Resource> implements Disposable
   /** @internal A view of this object that is usable while `lender` is. */
   borrowFor(lender: Owner): this {
     this.assertUsable();
-    return this.twin(lender);
+    return this.rewrap(lender);
   }
 
   /** @internal Another wrapper like this one. A class with fields of its own must copy them. */
-  protected twin(tenure: Tenure): this {
+  protected rewrap(tenure: Tenure): this {
     return new (this.constructor as OwnerClass)(this.held as never, tenure) as this;
   }
 

@@ -11,7 +11,7 @@ const spent = Context.create({ device: root });
 spent.dispose();
 const WRONG: unknown[] = [Symbol('wrong'), () => {}, spent, { noSuchOption: 1 }];
 /** Functions that take any value, and an internal one. */
-const TAKES_ANYTHING = new Set(['cached', 'evict', 'equals', 'twin']);
+const TAKES_ANYTHING = new Set(['cached', 'evict', 'equals', 'rewrap']);
 
 /** The call to spoil: the outermost public one that is given arguments, at `turn`. */
 const plot = { turn: -1, position: 0, wrong: undefined as unknown, depth: 0 };

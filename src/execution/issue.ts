@@ -1,0 +1,46 @@
+// Hands one command to the driver.
+import { driverError } from '../errors/check.js';
+import { ExecStatusErrorForEventsInWaitList } from '../errors/generated/codes.js';
+import { type Command, issueMarker, type Route } from './command.js';
+import { eventOut, waitList } from './event-arguments.js';
+import { EventState } from './event-state.js';
+
+/** Refuses a failed dependency, on which drivers hang or run the command anyway, and gets the others moving. */
+export function prepareDependencies({ call, route }: Command<unknown>): void {
+  for (const event of route.after) {
+    if (!event.queue) event.refresh();
+    else if (event.queue !== route.queue && event.queue.unflushed && !event.concluded) event.queue.flush();
+    if (!event.error) continue;
+    const detail = `The command was to wait for ${event.toString()}, which failed, so it was not enqueued.`;
+    throw Object.assign(new ExecStatusErrorForEventsInWaitList(detail, call), { cause: event.error });
+  }
+}
+
+function noteUse({ touches, role }: Command<unknown>, sequence: number): void {
+  for (const { operand, writes } of touches) {
+    if (!operand) continue;
+    operand.usage.lastUse = sequence;
+    if (writes || role === 'download') operand.usage.gatedWrite = undefined;
+  }
+}
+
+/** Makes the call. An event that comes back holds one reference. */
+export function issue(
+  command: Command<unknown>,
+  route: Route,
+  wantEvent: boolean,
+  blocking: number,
+): EventState | undefined {
+  const { queue, after } = route;
+  const count = after.length === 0 ? 0 : waitList.pack(after);
+  const list = count === 0 ? 0n : waitList.address;
+  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOut.address : 0n, blocking);
+  if (code !== 0) throw driverError(code, command.call, command.subject);
+  const { context } = queue;
+  queue.submitted = ++context.sequence;
+  if (context.tracksUse) noteUse(command, context.sequence);
+  if (!wantEvent) return undefined;
+  const event = new EventState('DeviceEvent', eventOut.values[0]!, context, queue, command.role);
+  if (command.waitsForAll) queue.lastMarker = event.sequence;
+  return event;
+}
