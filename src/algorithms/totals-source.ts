@@ -36,7 +36,12 @@ export function totalRecipe(shape: Shape, element: Element, paired: boolean, acc
   const ulong tail = begin + (end - begin) / 16 * 16;
   {
     ${declare(16)}
-    for (ulong i = begin; i < tail; i += 16) ${add(16)}
+    // Four streams keep more reads in flight than one.
+    const ulong quarter = (tail - begin) / 64 * 16;
+    for (ulong at = begin; at < begin + quarter; at += 16)
+#pragma unroll
+      for (uint k = 0; k < 4; k++) { const ulong i = at + k * quarter; ${add(16)} }
+    for (ulong i = begin + 4 * quarter; i < tail; i += 16) ${add(16)}
     ${each((k) => `vstore16(s${k}, 0, cells${k});`)}
   }
   for (uint lane = 0; lane < LANES; lane++) {
