@@ -114,17 +114,17 @@ export class KernelState extends Resource {
     const { slots } = this;
     let route = start;
     let localBytes = 0;
-    let unsent = this.argumentsShared;
+    let unsent = this.argumentsShared ? this.forgetSent() : 0;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
       if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
       else localBytes += slot.localBytes;
-      unsent ||= slot.unsent;
+      unsent |= slot.unsent;
     }
     this.limitsOn(route.queue.device).check(range, localBytes);
     if (svm !== undefined || this.reachesSvm || this.placeholder !== undefined)
       route = this.declareSvm(route, svm ?? []);
-    if (unsent) this.sendArguments();
+    if (unsent !== 0) this.sendArguments();
     const command = (this.command ??= this.newCommand(route));
     this.launched = range;
     command.route = route;
@@ -180,16 +180,21 @@ export class KernelState extends Resource {
     return driverError(code, isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
   }
 
+  private forgetSent(): number {
+    for (const slot of this.slots) slot.unsent = 1;
+    return 1;
+  }
+
   private sendArguments(): void {
-    const { slots, address, argumentsShared } = this;
+    const { slots, address } = this;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
-      if (!slot.unsent && !argumentsShared) continue;
+      if (slot.unsent === 0) continue;
       const code = slot.isSvm
         ? launchCalls.clSetKernelArgSVMPointer(address, index, slot.operand!.handle)
         : launchCalls.clSetKernelArg(address, index, slot.size, slot.localBytes === 0 ? slot.address : 0);
       if (code !== 0) throw this.unsendable(slot, code);
-      slot.unsent = false;
+      slot.unsent = 0;
     }
   }
 

@@ -1,11 +1,10 @@
 import type { Layout } from '../elements/index.js';
 import type { Touch } from '../execution/command.js';
-import { otherContext } from '../execution/context-member.js';
+import { type Member, otherContext } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { Operand } from '../execution/operand.js';
 import { TypedMemory } from '../memory/typed-memory.js';
 import { Owner } from '../ownership/owner.js';
-import type { Resource } from '../ownership/resource.js';
 import { type Address, integerAddress } from '../raw/launch-calls.js';
 
 /** Checks a value against one parameter and puts it in the slot. Returns false, or throws, if it will not do. */
@@ -27,8 +26,8 @@ export class Slot implements Touch {
   /** The element type that was last found to fit, and that of the last buffer. */
   approved: Layout | undefined = undefined;
   pointee: Layout | undefined = undefined;
-  /** Whether the driver has yet to be told. */
-  unsent = true;
+  /** 1 if the driver has yet to be told, and else 0: V8 tests a number faster than a boolean. */
+  unsent = 1;
   /** The memory or sampler that it holds, which the launch counts as a use of. */
   operand: Operand | undefined = undefined;
   /** The bytes of local memory that it asks for. */
@@ -62,7 +61,7 @@ export class Slot implements Touch {
     if (typeof value === 'number') {
       // Zero has two signs, which `===` confuses.
       if (value === this.number && (value !== 0 || 1 / value === 1 / this.number)) return true;
-      if (this.builtin !== undefined) return this.holdBuiltin(this.builtin, value);
+      if (this.builtin !== undefined) return this.holdNumber(this.builtin, value);
     } else if (value instanceof TypedMemory && value.layout === this.pointee) return this.holdOperand(value.operand);
     return this.takeOther(value, fixed);
   }
@@ -70,27 +69,27 @@ export class Slot implements Touch {
   /** Holds a scalar or a vector, for a parameter of that type. */
   holdBuiltin(layout: Layout, value: unknown): boolean {
     if (this.builtin === undefined) this.settleOn(layout);
-    this.unsent = true;
+    this.unsent = 1;
     this.constant = NOTHING;
-    const fits = layout.write(this.view, 0, value);
-    this.number = fits && typeof value === 'number' ? value : Number.NaN;
-    return fits;
+    this.number = Number.NaN;
+    return layout.write(this.view, 0, value);
   }
 
   /** Holds memory or a sampler. */
   holdOperand(operand: Operand): true {
     if (operand === this.operand) return true;
-    this.holdHandle(operand);
+    if (this.operand === undefined) this.empty(HANDLE_BYTES);
+    this.writeHandle(operand);
     this.operand = operand;
     this.isSvm = operand.kind === 'SvmBuffer';
     return true;
   }
 
   /** Holds a handle whose use needs no tracking, or null. */
-  holdHandle(object: (Resource & { readonly context: ContextState }) | null): true {
-    if (object !== null && object.context !== this.context) throw this.stranger(object);
+  holdHandle(object: Member | null): true {
     this.empty(HANDLE_BYTES);
-    this.handles[0] = object === null ? 0n : object.handle;
+    if (object === null) this.handles[0] = 0n;
+    else this.writeHandle(object);
     return true;
   }
 
@@ -108,11 +107,26 @@ export class Slot implements Touch {
     return this.view;
   }
 
+  private holdNumber(layout: Layout, value: number): boolean {
+    // A number that is refused leaves the bytes as they were.
+    if (!layout.write(this.view, 0, value)) return false;
+    this.unsent = 1;
+    this.constant = NOTHING;
+    this.number = value;
+    return true;
+  }
+
   private takeOther(value: unknown, fixed: boolean): boolean {
     if (value === this.constant) return true;
     if (!(this.builtin ? this.holdBuiltin(this.builtin, value) : this.accept(this, value))) return false;
     if (fixed ? !(value instanceof Owner) : value === null || typeof value === 'bigint') this.constant = value;
     return true;
+  }
+
+  private writeHandle(object: Member): void {
+    if (object.context !== this.context) throw this.stranger(object);
+    this.handles[0] = object.handle;
+    this.unsent = 1;
   }
 
   private settleOn(layout: Layout): void {
@@ -122,7 +136,7 @@ export class Slot implements Touch {
   }
 
   private empty(size: number): void {
-    this.unsent = true;
+    this.unsent = 1;
     this.size = size;
     this.localBytes = 0;
     this.isSvm = false;
@@ -130,7 +144,7 @@ export class Slot implements Touch {
     this.constant = NOTHING;
   }
 
-  private stranger(object: Resource): Error {
+  private stranger(object: Member): Error {
     return otherContext(object, `Argument ${this.index}`, 'clSetKernelArg');
   }
 
