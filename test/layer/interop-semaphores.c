@@ -181,9 +181,9 @@ static void *run(void *argument) {
   __atomic_sub_fetch(&job->semaphore->running, 1, __ATOMIC_SEQ_CST);
   pthread_mutex_lock(&ending);
   driver.clSetUserEventStatus(job->done, CL_COMPLETE);
-  driver.clReleaseEvent(job->ready);
   driver.clReleaseEvent(job->done);
-  driver.clReleaseEvent(job->end);
+  /* PoCL 3 wakes this thread while it is still passing a failure on, and aborts if those events go meanwhile. */
+  if (ready) driver.clReleaseEvent(job->ready), driver.clReleaseEvent(job->end);
   pthread_mutex_unlock(&ending);
   free(job);
   return NULL;
