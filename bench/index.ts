@@ -19,7 +19,7 @@ const lanes = new Map<string, NodeJS.ProcessEnv>();
 for (const name of positionals.length > 0 ? positionals : ['pocl7', 'intel']) {
   // 'system' is whatever driver is installed, such as a GPU's.
   const env = name === 'system' ? process.env : (await prepareLane(name as LaneName)).env;
-  lanes.set(name, { ...env, POCL_DEVICES: undefined, CL4TS_DEVICE: '0' });
+  lanes.set(name, { ...env, POCL_DEVICES: undefined, CL4TS_DEVICE: '0', CL4TS_CACHE_DIR: programs.cache });
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}\n`);

@@ -119,6 +119,11 @@ export const GROUPS: readonly Group[] = [
       { title: 'encode 1,000 structs', name: 'encode', size: 1000, target: python() },
       { title: 'make a kernel', name: 'kernel', target: python() },
       { title: 'build again', name: 'build', target: python() },
+      {
+        title: 'build again, against a new source',
+        name: 'build',
+        target: { peer: 'cl4ts', ratio: 0.2, name: 'build_new' },
+      },
       growth('create and dispose among 100,000 live buffers', 'create_among'),
       growth('await one launch beside 100,000 pending', 'await_among'),
     ],

@@ -258,6 +258,9 @@ const CASES: Record<string, (size: number) => Loop> = {
   build: () => (n) => {
     for (let i = 0; i < n; i++) Program.build(ctx, source).dispose();
   },
+  build_new: () => (n) => {
+    for (let i = 0; i < n; i++) Program.build(ctx, `${source}constant float novelty = ${Math.random()}f;`).dispose();
+  },
   create_among(count) {
     for (let i = 0; i < count; i++) buffer(16);
     return createLoop(4, true);

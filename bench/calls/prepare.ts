@@ -9,6 +9,8 @@ import type { CommandLine } from './contender.js';
 
 /** How to start each contender, and each script that is timed to its first result. */
 export interface Programs {
+  /** An empty folder for the program cache. */
+  readonly cache: string;
   readonly contenders: Record<'cl4ts' | 'pyopencl' | 'c' | 'koffi', CommandLine>;
   readonly starters: Record<'cl4ts' | 'pyopencl' | 'koffi', CommandLine>;
 }
@@ -29,6 +31,7 @@ export async function preparePrograms(): Promise<Programs> {
   const node = (script: string): CommandLine => [process.execPath, join(out, script)];
   const kernels = here('kernels.cl');
   return {
+    cache: join(out, 'program-cache'),
     contenders: {
       cl4ts: [...node('cl4ts.js'), kernels],
       pyopencl: [python, here('pyopencl_peer.py'), kernels],

@@ -69,6 +69,7 @@ export class Slot implements Touch {
   /** Holds a scalar or a vector, for a parameter of that type. */
   holdBuiltin(layout: Layout, value: unknown): boolean {
     if (this.builtin === undefined) this.settleOn(layout);
+    if (typeof value === 'number') return this.holdNumber(layout, value);
     this.unsent = 1;
     this.constant = NOTHING;
     this.number = Number.NaN;
