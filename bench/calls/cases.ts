@@ -99,7 +99,7 @@ export const GROUPS: readonly Group[] = [
       ...bySize('mirrored upload and download, zero-copy', 'mirror_shared', ['50 MiB'], () => python()),
       ...bySize('readRect', 'read_rect', ['60 KiB'], () => python()),
       ...bySize('image write', 'write_image', ['60 KiB'], () => python()),
-      ...bySize('map and unmap', 'map', ['1 MiB'], () => python()),
+      ...bySize('map and unmap', 'map', ['16 B', '1 MiB'], () => python()),
       ...bySize('SVM write', 'write_svm', ['60 KiB'], () => python()),
     ],
   },

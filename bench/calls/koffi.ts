@@ -44,6 +44,8 @@ const [retain, release, releaseEvent] = ['RetainMemObject', 'ReleaseMemObject', 
   bind(`cl${name}`, 1),
 );
 
+const wait = bind('clWaitForEvents', 2);
+
 function launch(i: number, buffers: number, event: number): void {
   for (let index = 0; index < buffers; index++) setArg(five!, index, 8, BUFFERS[index + (i & 1)]!);
   view.setFloat32(16, i + 0.5, true);
@@ -67,6 +69,13 @@ const LOOPS: Record<string, Loop> = {
     for (let i = 0; i < n; i++) {
       launch(i, 3, OUT);
       releaseEvent!(view.getUint32(0, true) + view.getUint32(4, true) * 2 ** 32);
+    }
+  },
+  launch_wait(n) {
+    for (let i = 0; i < n; i++) {
+      enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, OUT);
+      wait(1, OUT);
+      releaseEvent!(out());
     }
   },
   launch_twenty(n) {

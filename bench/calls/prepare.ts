@@ -34,13 +34,13 @@ export async function preparePrograms(): Promise<Programs> {
     cache: join(out, 'program-cache'),
     contenders: {
       cl4ts: [...node('cl4ts.js'), kernels],
-      pyopencl: [python, here('pyopencl_peer.py'), kernels],
+      pyopencl: [python, '-W', 'ignore', here('pyopencl_peer.py'), kernels],
       c: [join(out, 'baseline'), kernels],
       koffi: [...node('koffi.js'), kernels],
     },
     starters: {
       cl4ts: node('first-cl4ts.js'),
-      pyopencl: [python, here('first_pyopencl.py')],
+      pyopencl: [python, '-W', 'ignore', here('first_pyopencl.py')],
       koffi: node('first-koffi.js'),
     },
   };

@@ -174,7 +174,7 @@ export const QUIRKS: readonly Quirk[] = [
   },
   {
     reason: 'Commands start as soon as they are queued, so no flush follows each.',
-    when: (facts) => pocl(facts) && facts.type === 'cpu',
+    when: (facts) => (pocl(facts) && facts.type === 'cpu') || intelCpuRuntime(facts),
     effect: () => ({ startsWithoutFlush: true }),
   },
   {

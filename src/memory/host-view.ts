@@ -35,18 +35,24 @@ const UNTRANSFERABLE = Object.create(ArrayBuffer.prototype, {
   transferToFixedLength: { value: refuseTransfer },
 }) as object;
 
-/** A stream takes 8 µs to make, and keeps what it is given, so each serves for this many buffers. */
-const BUFFERS_PER_STREAM = 256;
+/** A stream takes 8 µs to make, but keeps what it is given, which V8 counts towards its next collection. */
+const BYTES_PER_STREAM = 2 ** 20;
+const LEAST_CHARGE = 4096;
 let sink: ReadableByteStreamController | undefined;
-let sunk = 0;
+let room = 0;
 
 function detach(buffer: ArrayBuffer): void {
   const { transfer } = ArrayBuffer.prototype as { transfer?: (this: ArrayBuffer, length: number) => void };
   if (transfer) return transfer.call(buffer, 0);
   // Node 20 has no transfer(), but a byte stream detaches what it is given.
-  // oxlint-disable-next-line no-new
-  if (sunk++ % BUFFERS_PER_STREAM === 0) new ReadableStream({ type: 'bytes', start: (stream) => void (sink = stream) });
+  if (!sink) {
+    room = BYTES_PER_STREAM;
+    // oxlint-disable-next-line no-new
+    new ReadableStream({ type: 'bytes', start: (stream) => void (sink = stream) });
+  }
+  room -= Math.max(LEAST_CHARGE, buffer.byteLength);
   sink!.enqueue(new Uint8Array(buffer, 0, 1));
+  if (room <= 0) sink = undefined;
 }
 
 /** Native memory as JavaScript sees it: through arrays that are emptied before the memory goes. */
