@@ -36,7 +36,7 @@ export function table(group: Group, lanes: ReadonlyMap<string, Results>): string
 /** An SVG chart of a group: a pair of bars for each case, cl4ts above PyOpenCL. */
 export function chart(group: Group, results: Results): string {
   const [left, width, top, pitch] = [270, 380, 64, 36];
-  const longest = Math.max(...group.cases.map((one) => results.get(one)!.pyopencl));
+  const longest = Math.max(...[...results.values()].flatMap(({ cl4ts, pyopencl }) => [cl4ts, pyopencl]));
   const text = (x: number, y: number, words: string, more = ''): string =>
     `<text x="${x}" y="${y}" ${more}>${words}</text>`;
   const bar = (y: number, ns: number, colour: string): string => {
