@@ -1,8 +1,12 @@
 const STRINGS_AND_COMMENTS = /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'|\/\/(?:\\\n|.)*|\/\*[^]*?(?:\*\/|$)/g;
 
-/** Source with no byte order mark, and `\n` for every line ending. */
+const NO_BREAK_SPACES = new RegExp(`${STRINGS_AND_COMMENTS.source}|\u00A0`, 'g');
+
+/** Source with no byte order mark, `\n` for every line ending, and plain spaces for those that web pages paste. */
 export function normalized(source: string): string {
-  return source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const lines = source.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  if (!lines.includes('\u00A0')) return lines;
+  return lines.replace(NO_BREAK_SPACES, (match) => (match === '\u00A0' ? ' ' : match));
 }
 
 /** Normalised source with every character of each comment, line ends too, turned into a space, as C reads it. */

@@ -52,7 +52,7 @@ function normalPair(first: bigint, second: bigint, bits: bigint) {
 
 // The digests are what every driver tried has given. A change in them breaks the sequences that users have seeds for.
 const NORMALS: Record<string, [tolerance: number, digest: string]> = {
-  half: [2e-3, 'HALF'],
+  half: [2e-3, '4e5e0966016eb41c'],
   float: [2e-6, '6705032be23d6eb0'],
   double: [1e-14, '015811f67962ee8e'],
 };

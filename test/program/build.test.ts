@@ -205,3 +205,12 @@ test('arguments of the wrong kind are refused', () => {
     expect(() => build(ctx(), '', options)).toThrow(TypeError);
   expect(() => build(ctx(), '', { devices: [] })).toThrow(cl4ts.InvalidValue);
 });
+
+test('no-break spaces are spaces in code, and stay in literals', () => {
+  const source = 'typedef int T; kernel void k(global T* x) { *x = sizeof(" "); }'.replaceAll(' ', '\u00A0');
+  using program = cl4ts.Program.build(ctx(), source);
+  using kernel = program.kernel('k');
+  using x = cl4ts.DeviceBuffer.create(ctx(), 'int', 1);
+  kernel.run(1, x);
+  expect(x.read()[0]).toBe(3);
+});
