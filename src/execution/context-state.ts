@@ -115,6 +115,11 @@ export class ContextState extends Resource implements Scope, Pollable {
     return (this.service ??= this.newQueue(this.devices[0]!));
   }
 
+  /** Blocks until the work on `serviceQueue` has ended. */
+  awaitService(): void {
+    this.service?.awaitUngated();
+  }
+
   override meets(need: Requirement): boolean {
     return this.devices.every((device) => device.meets(need));
   }

@@ -50,9 +50,11 @@ export class BufferPool extends ContextMember<PoolState> {
     return new DeviceBuffer(buffer, undefined, layout);
   }
 
-  /** Gives all idle memory back to the driver. */
+  /** Gives all idle memory back to the driver. It waits for any zeroing by `take`, which you have no event for. */
   trim(): void {
-    this.resource.context.reap();
+    const { context } = this.resource;
+    context.awaitService();
+    context.reap();
     this.held.trim(0);
   }
 

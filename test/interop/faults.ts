@@ -2,11 +2,14 @@ import { CLError, type Context } from 'cl4ts';
 import { assert, layer } from './rig.js';
 
 /** Runs `work` in a new context once for each call that it makes, failing that call. Returns their names, sorted. */
-export async function failEachCall(
-  check: () => unknown,
-  newContext: () => Context,
-  work: (ctx: Context) => void,
-): Promise<string[]> {
+export async function failEachCall(...args: Parameters<typeof sweep>): Promise<string[]> {
+  // How often the library polls depends on timing, which can shift a call past its turn in one sweep.
+  const names = new Set<string>();
+  for (let round = 0; round < 3; round++) for (const name of await sweep(...args)) names.add(name);
+  return [...names].sort();
+}
+
+async function sweep(check: () => unknown, newContext: () => Context, work: (ctx: Context) => void): Promise<string[]> {
   const failed = new Set<string>();
   // A failed release is reported as a warning.
   process.removeAllListeners('warning');
@@ -27,5 +30,5 @@ export async function failEachCall(
     }
     await check();
   }
-  return [...failed].sort();
+  return [...failed];
 }
