@@ -37,6 +37,8 @@ export interface Traits {
   imagesOnSubDevices: boolean;
   /** Whether a command may wait for several events that fail. */
   survivesSeveralFailures: boolean;
+  /** Whether it can crash if a command fails just as another that it waits for ends. */
+  failureRaces: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
   hangsWhenLost: boolean;
 }
@@ -163,6 +165,11 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ survivesSeveralFailures: false }),
   },
   {
+    reason: 'It can crash if a user event fails just as a command ends, so running commands first get 20 ms to end.',
+    when: pocl,
+    effect: () => ({ failureRaces: true }),
+  },
+  {
     reason: 'Once a server is lost, a release on any remote device waits for ever, so nothing more is released.',
     when: (facts) => pocl(facts) && facts.version.includes('pocl-remote'),
     effect: () => ({ hangsWhenLost: true }),
@@ -213,6 +220,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     flushWaits: false,
     imagesOnSubDevices: true,
     survivesSeveralFailures: true,
+    failureRaces: false,
     hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));

@@ -50,6 +50,19 @@ function unblockDependents(gate: EventState): void {
   gate.context.releaseDeferred();
 }
 
+const PATIENCE_MS = 20;
+const sleeper = new Int32Array(new SharedArrayBuffer(4));
+
+/** Gives short commands time to end. A long one is unlikely to end in the very microsecond in which a gate fails. */
+function letWorkEnd(context: ContextState): void {
+  const deadline = performance.now() + PATIENCE_MS;
+  while ([...context.queues].some(({ watchlist }) => watchlist.running) && performance.now() < deadline) {
+    context.reap();
+    // Also after the last has ended, as the driver's thread goes on to tell the commands behind it.
+    Atomics.wait(sleeper, 0, 0, 0.1);
+  }
+}
+
 /** The state of a user event. */
 export class GateState extends EventState {
   /** Whether the event fails when its last owner goes. One that is only borrowed from foreign code is not ours to fail. */
@@ -71,6 +84,7 @@ export class GateState extends EventState {
   set(succeeded: boolean): void {
     this.refresh();
     if (this.concluded) throw new InvalidOperation(`${this.toString()} has already been set.`, CALL);
+    if (!succeeded && this.dependents && this.context.devices[0]!.traits.failureRaces) letWorkEnd(this.context);
     check(cl.clSetUserEventStatus(this.handle, succeeded ? CL.COMPLETE : FAILED), CALL, this);
     this.conclude(succeeded ? CL.SUCCESS : FAILED);
     this.context.tidy();

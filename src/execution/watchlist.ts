@@ -24,6 +24,11 @@ export class Watchlist {
     return this.inOrder ? Math.min(1, this.size) : this.size;
   }
 
+  /** Whether any of its commands may be on the device now. */
+  get running(): boolean {
+    return this.events.some((event) => !event.concluded && event.blockers === 0);
+  }
+
   add(event: EventState): void {
     if (this.size > 0 && this.events.at(-1)!.sequence > event.sequence) this.sorted = false;
     this.events.push(event);
