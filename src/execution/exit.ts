@@ -2,6 +2,7 @@
 import { skipExitHandlers, skipExitHandlersAfterWorker } from '../raw/libc.js';
 import type { ContextState, Observer } from './context-state.js';
 import { afterWork } from './fence.js';
+import { pause } from './poller.js';
 
 /** How long queued work may delay the exit. */
 const GRACE_MS = 2000;
@@ -24,12 +25,11 @@ function drain(): boolean {
     afterWork([...context.queues], () => draining--);
   }
   const deadline = Date.now() + GRACE_MS;
-  const sleeper = new Int32Array(new SharedArrayBuffer(4));
   for (;;) {
     const watching = [...contexts].filter((context) => context.reap()).length > 0;
     if (draining <= 0 && !watching) return true;
     if (Date.now() > deadline) return false;
-    Atomics.wait(sleeper, 0, 0, 0.2);
+    pause(0.2);
   }
 }
 

@@ -7,7 +7,7 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
 import { EventState } from './event-state.js';
-import { hurry } from './poller.js';
+import { hurry, pause } from './poller.js';
 import { bySequence } from './watchlist.js';
 
 const CALL = 'clSetUserEventStatus';
@@ -51,7 +51,6 @@ function unblockDependents(gate: EventState): void {
 }
 
 const PATIENCE_MS = 20;
-const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
 /** Gives short commands time to end. A long one is unlikely to end in the very microsecond in which a gate fails. */
 function letWorkEnd(context: ContextState): void {
@@ -59,7 +58,7 @@ function letWorkEnd(context: ContextState): void {
   while ([...context.queues].some(({ watchlist }) => watchlist.running) && performance.now() < deadline) {
     context.reap();
     // Also after the last has ended, as the driver's thread goes on to tell the commands behind it.
-    Atomics.wait(sleeper, 0, 0, 0.1);
+    pause(0.1);
   }
 }
 

@@ -68,3 +68,8 @@ export function promiseMade(): void {
 export function promiseSettled(): void {
   if (--promises === 0) timer?.unref();
 }
+
+/** Sleeps without yielding, for code that polls where the event loop cannot run. */
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

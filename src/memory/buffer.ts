@@ -1,4 +1,4 @@
-import { type ElementOfArray, type ElementType, type HostArray, layoutOf, layoutOfArray } from '../elements/index.js';
+import { type ElementOfArray, type ElementType, type HostArray, layoutOf } from '../elements/index.js';
 import { checkOptions, flag } from '../errors/options.js';
 import { triple, volume } from '../errors/ranges.js';
 import type { Command } from '../execution/command.js';
@@ -15,7 +15,7 @@ import { accessFlags, type AccessOptions } from './access.js';
 import { BufferState, createBuffer, createZeroedBuffer } from './buffer-state.js';
 import { bytesFor, checkFit } from './element.js';
 import { claimMemory, FOREIGN_BUFFER } from './foreign-memory.js';
-import { elementsIn, type HostData } from './host-array.js';
+import { elementsIn, type HostData, layoutFor } from './host-array.js';
 import { LinearBuffer } from './linear-buffer.js';
 import { type CopyRectOptions, type HostRectOptions, PLACEMENTS, placeRect } from './rect.js';
 import { createSubBuffer, subBufferAlignment } from './sub-buffer.js';
@@ -99,7 +99,7 @@ export class DeviceBuffer<T extends ElementType = ElementType> extends LinearBuf
   static from(ctx: Context, data: ArrayBufferView, options: BufferOptions & { type?: ElementType } = {}): DeviceBuffer {
     const context = contextOf(ctx);
     checkOptions(options, FROM_KEYS, 'DeviceBuffer.from');
-    const layout = options.type === undefined ? layoutOfArray(data) : layoutOf(options.type);
+    const layout = layoutFor(data, options.type);
     const bytes = elementsIn(data, layout, 'The new DeviceBuffer', 'clCreateBuffer') * layout.byteLength;
     return new DeviceBuffer(createBuffer(context, bytes, flagsOf(options), data), undefined, layout);
   }

@@ -1,4 +1,4 @@
-import { encodedAs, type HostArray, type Layout } from '../elements/index.js';
+import { encodedAs, type HostArray, type Layout, layoutOf, layoutOfArray } from '../elements/index.js';
 import type { Subject } from '../errors/check.js';
 import { describe } from '../errors/describe.js';
 import { InvalidValue } from '../errors/generated/codes.js';
@@ -14,6 +14,11 @@ export function isDetached(buffer: ArrayBufferLike): boolean {
   } catch {
     return true;
   }
+}
+
+/** The layout of a buffer made from `data`: that of `type` if one is given, and else that of the array's class. */
+export function layoutFor(data: unknown, type: unknown): Layout {
+  return type === undefined ? layoutOfArray(data) : layoutOf(type);
 }
 
 /** How many elements `array` holds, which must be the typed array for `layout`, with no part of an element left over. */

@@ -1,11 +1,4 @@
-import {
-  type ElementOfArray,
-  type ElementType,
-  type HostArray,
-  type Layout,
-  layoutOf,
-  layoutOfArray,
-} from '../elements/index.js';
+import { type ElementOfArray, type ElementType, type HostArray, type Layout, layoutOf } from '../elements/index.js';
 import { checkOptions, flag } from '../errors/options.js';
 import type { Extent } from '../errors/ranges.js';
 import type { Command } from '../execution/command.js';
@@ -19,7 +12,7 @@ import type { Tenure } from '../ownership/owner.js';
 import { releasingOnError } from '../ownership/resource.js';
 import { DeviceBuffer } from './buffer.js';
 import { encodeElement, type FillValue } from './element.js';
-import { elementsIn, type HostData } from './host-array.js';
+import { elementsIn, type HostData, layoutFor } from './host-array.js';
 import { Grid, type MirrorTransferOptions } from './mirror-grid.js';
 import { MirrorState } from './mirror-state.js';
 import type { Direction } from './transfer.js';
@@ -91,7 +84,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
     options: MirrorOptions & { type?: ElementType } = {},
   ): MirroredBuffer {
     checkOptions(options, ['planes', 'zeroCopy', 'type'], 'MirroredBuffer.from');
-    const layout = options.type === undefined ? layoutOfArray(data) : layoutOf(options.type);
+    const layout = layoutFor(data, options.type);
     const grid = Grid.dividing(elementsIn(data, layout, 'The new MirroredBuffer', CALL), options.planes);
     return MirroredBuffer.#make(ctx, layout, grid, options, data);
   }

@@ -1,11 +1,4 @@
-import {
-  type ElementOfArray,
-  type ElementType,
-  type HostArray,
-  type Layout,
-  layoutOf,
-  layoutOfArray,
-} from '../elements/index.js';
+import { type ElementOfArray, type ElementType, type HostArray, type Layout, layoutOf } from '../elements/index.js';
 import { InvalidOperation, InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import { checkOptions, flag, oneOf } from '../errors/options.js';
@@ -16,7 +9,7 @@ import type { Tenure } from '../ownership/owner.js';
 import { CL } from '../raw/generated/constants.js';
 import { type Access, accessFlags } from './access.js';
 import { bytesFor, checkFit } from './element.js';
-import { elementsIn, type HostData } from './host-array.js';
+import { elementsIn, type HostData, layoutFor } from './host-array.js';
 import { checkViewSize, viewsAllowed } from './host-view.js';
 import { LinearBuffer } from './linear-buffer.js';
 import { createSvm, createSvmFrom, requireSvm, SvmState } from './svm-state.js';
@@ -127,7 +120,7 @@ export class SvmBuffer<T extends ElementType = ElementType> extends LinearBuffer
   static from(ctx: Context, data: ArrayBufferView, options: SvmOptions & { type?: ElementType } = {}): SvmBuffer {
     const context = contextOf(ctx);
     checkOptions(options, ['grain', 'atomics', 'access', 'type'], 'SvmBuffer.from');
-    const layout = options.type === undefined ? layoutOfArray(data) : layoutOf(options.type);
+    const layout = layoutFor(data, options.type);
     elementsIn(data, layout, 'The new SvmBuffer', CALL);
     return new SvmBuffer(createSvmFrom(context, data, flagsOf(options)), undefined, layout);
   }
