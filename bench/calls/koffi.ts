@@ -39,7 +39,24 @@ const createBuffer = bind('clCreateBuffer', 5, 'uintptr_t');
 words[1] = 64n;
 for (let index = 4; index < 8; index++) words[index] = BigInt(createBuffer(context, 1, 256, 0, 0));
 
-const [setArg, enqueue, finish] = [bind('clSetKernelArg', 4), bind('clEnqueueNDRangeKernel', 9), bind('clFinish', 1)];
+// As the library does, it passes the pointers of a launch and gets the code as structs, which koffi converts fastest.
+const [Halves, Code] = [koffi.struct({ low: 'int', high: 'int' }), koffi.struct({ code: 'int' })];
+const halves = (address: number): object => ({ low: address | 0, high: (address / 2 ** 32) | 0 });
+const [INT, POINTER] = ['int', 'uintptr_t'];
+const setArg = library.func('clSetKernelArg', Code, [Halves, INT, 'size_t', Halves]);
+const enqueueTypes = [Halves, Halves, INT, POINTER, Halves, POINTER, INT, POINTER, POINTER];
+const enqueue = library.func('clEnqueueNDRangeKernel', Code, enqueueTypes);
+const [onQueue, ofFive, ofTwenty, atItems, atScale, atCount, ...atBuffers] = [
+  queue,
+  five!,
+  twenty!,
+  ITEMS,
+  SCALE,
+  COUNT,
+  ...BUFFERS,
+].map(halves);
+
+const finish = bind('clFinish', 1);
 const [retain, release, releaseEvent] = ['RetainMemObject', 'ReleaseMemObject', 'ReleaseEvent'].map((name) =>
   bind(`cl${name}`, 1),
 );
@@ -47,12 +64,12 @@ const [retain, release, releaseEvent] = ['RetainMemObject', 'ReleaseMemObject', 
 const wait = bind('clWaitForEvents', 2);
 
 function launch(i: number, buffers: number, event: number): void {
-  for (let index = 0; index < buffers; index++) setArg(five!, index, 8, BUFFERS[index + (i & 1)]!);
+  for (let index = 0; index < buffers; index++) setArg(ofFive, index, 8, atBuffers[index + (i & 1)]);
   view.setFloat32(16, i + 0.5, true);
-  setArg(five!, 3, 4, SCALE);
+  setArg(ofFive, 3, 4, atScale);
   view.setUint32(24, i, true);
-  setArg(five!, 4, 4, COUNT);
-  enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, event);
+  setArg(ofFive, 4, 4, atCount);
+  enqueue(onQueue, ofFive, 1, 0, atItems, 0, 0, 0, event);
 }
 
 const LOOPS: Record<string, Loop> = {
@@ -63,7 +80,7 @@ const LOOPS: Record<string, Loop> = {
     for (let i = 0; i < n; i++) launch(i, 0, 0);
   },
   launch_bound(n) {
-    for (let i = 0; i < n; i++) enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, 0);
+    for (let i = 0; i < n; i++) enqueue(onQueue, ofFive, 1, 0, atItems, 0, 0, 0, 0);
   },
   launch_event(n) {
     for (let i = 0; i < n; i++) {
@@ -73,16 +90,16 @@ const LOOPS: Record<string, Loop> = {
   },
   launch_wait(n) {
     for (let i = 0; i < n; i++) {
-      enqueue(queue, five!, 1, 0, ITEMS, 0, 0, 0, OUT);
+      enqueue(onQueue, ofFive, 1, 0, atItems, 0, 0, 0, OUT);
       wait(1, OUT);
       releaseEvent!(out());
     }
   },
   launch_twenty(n) {
     for (let i = 0; i < n; i++) {
-      for (let index = 0; index < 10; index++) setArg(twenty!, index, 8, BUFFERS[i & 1]!);
-      for (let index = 10; index < 20; index++) setArg(twenty!, index, 4, COUNT);
-      enqueue(queue, twenty!, 1, 0, ITEMS, 0, 0, 0, 0);
+      for (let index = 0; index < 10; index++) setArg(ofTwenty, index, 8, atBuffers[i & 1]);
+      for (let index = 10; index < 20; index++) setArg(ofTwenty, index, 4, atCount);
+      enqueue(onQueue, ofTwenty, 1, 0, atItems, 0, 0, 0, 0);
     }
   },
   create(n) {

@@ -5,6 +5,7 @@ export { checkIdentifier } from './identifiers.js';
 export { type ElementInfo, elementInfo, elementTypeOf } from './info.js';
 export type { Layout } from './layout.js';
 export { layoutOf, layoutOfArray } from './lookup.js';
+export { SCALARS } from './scalars.js';
 export type { FieldType, StructFields, StructInput, StructValue } from './struct-values.js';
 export { struct, type StructType } from './struct.js';
 export type {

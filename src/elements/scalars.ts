@@ -136,7 +136,7 @@ export const SCALARS: Readonly<Record<ScalarName, Scalar>> = {
     read: (view, at) => view.getFloat32(at, true),
     write(view, at, value) {
       if (!isNumeric(value)) return false;
-      view.setFloat32(at, Number(value), true);
+      view.setFloat32(at, numeric(value), true);
       return true;
     },
   },

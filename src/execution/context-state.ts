@@ -107,7 +107,11 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   /** The route of a command with no options. */
   get route(): Route {
-    return (this.defaultRoute ??= this.defaultQueues[0]!.route);
+    return this.defaultRoute ?? this.findRoute();
+  }
+
+  private findRoute(): Route {
+    return (this.defaultRoute = this.defaultQueues[0]!.route);
   }
 
   /** A queue that holds none of the caller's work, so that nothing on it waits behind any. */

@@ -1,5 +1,4 @@
 // The native memory for the last arguments of every `clEnqueue*` call.
-import { type Address, asInteger } from '../raw/launch-calls.js';
 import { addressOf } from '../raw/pointers.js';
 import type { EventState } from './event-state.js';
 
@@ -7,7 +6,6 @@ import type { EventState } from './event-state.js';
 class Handles {
   values!: BigUint64Array;
   address = 0n;
-  integer: Address = 0n;
 
   constructor(capacity: number) {
     this.allocate(capacity);
@@ -24,7 +22,6 @@ class Handles {
   private allocate(capacity: number): void {
     this.values = new BigUint64Array(capacity);
     this.address = addressOf(this.values);
-    this.integer = asInteger(this.address);
   }
 }
 

@@ -5,7 +5,7 @@ import { outcomeOf } from './outcome.js';
 import { begin, submit, throwEarlierFailure } from './submit.js';
 
 function refuseSignal({ route, call }: Command<unknown>): void {
-  if (route.signal) throw new TypeError(`Only the Async form of a command takes a signal (${call}).`);
+  if (route.signal !== undefined) throw new TypeError(`Only the Async form of a command takes a signal (${call}).`);
 }
 
 function submitAndWait(command: Command<unknown>): void {
@@ -43,7 +43,7 @@ export function perform<T>(command: Command<T>): T {
   refuseSignal(command);
   if (command.role !== 'device') return performBlocking(command);
   const { queue, after } = command.route;
-  if (command.issue || after.length > 0) {
+  if (command.issue !== undefined || after.length > 0) {
     queue.throttle();
     submit(command, false);
     queue.start(undefined);

@@ -38,7 +38,7 @@ export function issue(
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;
-  if (context.tracksUse) noteUse(command, context.sequence);
+  if (context.tracksUse === true) noteUse(command, context.sequence);
   if (!wantEvent) return undefined;
   const event = new EventState('DeviceEvent', eventOut.values[0]!, context, queue, command.role);
   if (command.waitsForAll) queue.lastMarker = event.sequence;

@@ -6,7 +6,7 @@ import { queueQueries } from '../queries/index.js';
 import { ask, type Requirement } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
-import { type Address, asInteger } from '../raw/launch-calls.js';
+import { Address, NULL } from '../raw/launch-calls.js';
 import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import { type EventState, wouldHang } from './event-state.js';
@@ -38,7 +38,7 @@ export class QueueState extends Resource {
   readonly watchlist: Watchlist;
   /** The native queue that commands go to: `handle`, or its profiling twin during a trace. Set them with `aimAt`. */
   target = 0n;
-  targetInteger: Address = 0n;
+  targetAddress = NULL;
   /** Whether the library alone enqueues to it, and knows all its properties. Only then can it have a twin. */
   ours = true;
   /** The sequence number of the latest command, and the one up to which all are known to have ended. */
@@ -95,7 +95,7 @@ export class QueueState extends Resource {
 
   aimAt(target: bigint): void {
     this.target = target;
-    this.targetInteger = asInteger(target);
+    this.targetAddress = new Address(target);
   }
 
   /** Notes that a command has succeeded. */
@@ -122,7 +122,8 @@ export class QueueState extends Resource {
 
   /** Gets the latest command moving. One behind a gate is started by `resume`. */
   start(event: EventState | undefined): void {
-    if (this.startsByItself || (event ? event.blockers > 0 : this.gated && this.inOrder)) this.unflushed = true;
+    if (this.startsByItself === true || (event ? event.blockers > 0 : this.gated && this.inOrder))
+      this.unflushed = true;
     else this.flush();
   }
 

@@ -19,7 +19,7 @@ export function throwEarlierFailure({ touches, route: { queue } }: Command<unkno
  * The caller must then call `start`, once it has arranged whatever has to happen when the command ends.
  */
 export function submit(command: Command<unknown>, wantEvent: boolean, blocking: number = 0): EventState | undefined {
-  if (command.before) return submitSequence(command, wantEvent, blocking);
+  if (command.before !== undefined) return submitSequence(command, wantEvent, blocking);
   if (command.route.after.length > 0) prepareDependencies(command);
   if (command.route.queue.context.caution === 0) return issue(command, command.route, wantEvent, blocking);
   const event = issueCautiously(command, blocking);

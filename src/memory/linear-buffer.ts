@@ -55,7 +55,7 @@ const MAP_KEYS = commandKeys('offset', 'length', 'access');
 export abstract class LinearBuffer<T extends ElementType, R extends LinearState> extends TypedMemory<T, R> {
   /** @internal */
   get operand(): Operand {
-    return this.lease.live && this.held.alive ? this.held : this.resource;
+    return this.lease.live === true && this.held.counts.alive === true ? this.held : this.resource;
   }
 
   /** Copies `data` into the buffer, and returns when every queue can see it. */

@@ -109,7 +109,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
 
   /** @internal */
   get operand(): Operand {
-    return this.#state.deviceSide();
+    return this.#state().deviceSide();
   }
 
   /**
@@ -117,7 +117,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
    * share their memory, reading this property waits for the queued commands that use it.
    */
   get host(): HostArray<T> {
-    const mirror = this.#state;
+    const mirror = this.#state();
     mirror.awaitDevice();
     if (this.#host?.length) return this.#host;
     this.#planes = [];
@@ -249,7 +249,7 @@ export class MirroredBuffer<T extends ElementType = ElementType> extends TypedMe
     return { type: this.layout.name, shape: this.shape, planes: this.planes, zeroCopy: this.zeroCopy };
   }
 
-  get #state(): MirrorState {
+  #state(): MirrorState {
     return this.lease.live && this.held.alive ? this.held : this.resource;
   }
 

@@ -22,6 +22,11 @@ export abstract class TypedMemory<
   /** @internal The memory that a kernel gets. */
   abstract get operand(): Operand;
 
+  /** @internal `layout`, by a name that no other class has: a launch tests for it faster than by `instanceof`. */
+  get pointee(): Layout {
+    return this.layout;
+  }
+
   /** The type of its elements. */
   get type(): T {
     this.assertUsable();

@@ -20,7 +20,7 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
   /** Replaces one argument, by its parameter's name or index. An array is copied. Returns this same owner. */
   set<Key extends ParamKey<P>>(parameter: Key, value: ArgumentFor<P, Key>): this;
   set(parameter: string | number, value: unknown): this {
-    this.#state.set(parameter, value);
+    this.#state().set(parameter, value);
     return this;
   }
 
@@ -32,18 +32,18 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
 
   /** Queues a launch. Returns this same owner. */
   run(options?: CommandOptions): this {
-    perform(this.#state.launch(options));
+    perform(this.#state().launch(options));
     return this;
   }
 
   /** As `run`; resolves when the launch is done. */
   runAsync(options?: Async<CommandOptions>): Promise<void> {
-    return performAsync(() => this.#state.launch(options));
+    return performAsync(() => this.#state().launch(options));
   }
 
   /** As `run`. You own the event. */
   enqueue(options?: CommandOptions): DeviceEvent {
-    return enqueue(this.#state.launch(options));
+    return enqueue(this.#state().launch(options));
   }
 
   /** @internal */
@@ -55,7 +55,7 @@ export class BoundKernel<P extends Signature = Signature> extends ContextMember<
     };
   }
 
-  get #state(): BoundState {
-    return this.lease.live && this.held.alive ? this.held : this.resource;
+  #state(): BoundState {
+    return this.lease.live === true && this.held.counts.alive === true ? this.held : this.resource;
   }
 }

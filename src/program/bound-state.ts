@@ -82,7 +82,7 @@ export class BoundState extends Resource {
 
   set(key: unknown, value: unknown): void {
     const index = this.indexOf(key);
-    this.kernel.accept(this.kernel.slots[index]!, value);
+    this.kernel.accept(index, value);
     const old = this.values[index];
     this.values[index] = typeof value === 'object' ? keep(value) : value;
     this.mirrors += Number(value instanceof MirroredBuffer) - Number(old instanceof MirroredBuffer);

@@ -115,9 +115,9 @@ export function suggestedLocalSize(kernel: KernelState, queue: QueueState, range
   const suggest =
     extension(device.platform.handle).clGetKernelSuggestedLocalWorkSizeKHR ?? cl.clGetKernelSuggestedLocalWorkSize;
   const answer = new BigUint64Array(range.dimensions);
-  const offset = range.hasOffset ? BigInt(range.offsetAddress) : null;
+  const offset = range.hasOffset ? range.offsetPointer : null;
   check(
-    suggest(queue.handle, kernel.handle, range.dimensions, offset, BigInt(range.globalAddress), answer),
+    suggest(queue.handle, kernel.handle, range.dimensions, offset, range.globalAddress.pointer, answer),
     SUGGEST_CALL,
     kernel,
   );

@@ -6,14 +6,13 @@ import { InvalidArgValue, InvalidKernelArgs, InvalidProgramExecutable } from '..
 import { UseAfterDispose } from '../errors/misuse.js';
 import { Command, type Issue, type Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
-import { eventOut, waitList } from '../execution/event-arguments.js';
 import { createSvm, type SvmState } from '../memory/svm-state.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { kernelQueries } from '../queries/index.js';
 import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
-import { type Address, asInteger, launchCalls } from '../raw/launch-calls.js';
+import { Address, launchCalls } from '../raw/launch-calls.js';
 import { aliasIn, slotFor } from './accept.js';
 import { LaunchLimits } from './launch-limits.js';
 import { declarationOf, type ParamInfo } from './params.js';
@@ -40,20 +39,24 @@ export interface Signature {
   readonly declared: boolean;
 }
 
-/** The state of a kernel, and the path of a launch: check every argument, send those that changed, describe the command. */
+/**
+ * The state of a kernel, and the path of a launch: check every argument, send those that changed, describe the command.
+ * That path compares with `true` and `undefined`, which takes V8 one instruction, where a truth test takes ten.
+ */
 export class KernelState extends Resource {
   readonly context: ContextState;
   readonly program: ProgramState;
   readonly signature: Signature;
   readonly slots: readonly Slot[];
+  /** Those that may ask for local memory. */
+  private readonly localSlots: readonly Slot[];
   /** For launches that bring no range of their own. */
   readonly range = new NDRange();
   /** Whether foreign code has the handle, and so may have set arguments of its own. */
   argumentsShared = false;
   /** The arguments of the bound kernel that the slots hold, if they do, and none can change by itself. */
   heldArgs: readonly unknown[] | undefined = undefined;
-  /** It starts as a bigint for the reason that `Slot.address` does. */
-  private readonly address: Address = 0n;
+  private readonly address: Address;
   private allLimits: readonly LaunchLimits[] | undefined = undefined;
   private lastLimits: LaunchLimits | undefined = undefined;
   /** One command serves every launch, so that none allocates. It is submitted before the next is described. */
@@ -67,11 +70,12 @@ export class KernelState extends Resource {
     this.context = program.context;
     this.program = program;
     this.signature = signature;
-    this.address = asInteger(handle);
+    this.address = new Address(handle);
     const aliases = signature.params.flatMap((param) => (param && aliasIn(param)) ?? []);
     this.slots = signature.params.map((param, index) =>
       slotFor({ program, kernelName: signature.name, param, aliases }, index),
     );
+    this.localSlots = this.slots.filter(({ index }) => (signature.params[index]?.addressSpace ?? 'local') === 'local');
   }
 
   override expose(): bigint {
@@ -92,39 +96,38 @@ export class KernelState extends Resource {
   }
 
   /** Checks one argument and readies it, without telling the driver. */
-  accept(slot: Slot, value: unknown, fixed: boolean = false): void {
-    this.heldArgs = undefined;
-    try {
-      if (slot.take(value, fixed)) return;
-    } catch (error) {
-      throw this.inArgument(slot, error);
-    }
-    throw this.refusal(slot, value);
+  accept(index: number, value: unknown): void {
+    this.acceptFrom(index, [value], false);
   }
 
-  /** Checks and readies the arguments of a launch. `fixed` ones are a bound kernel's own copies. */
+  /** The same for all the arguments of a launch. `fixed` ones are a bound kernel's own copies. */
   acceptAll(args: readonly unknown[], fixed: boolean): void {
-    const { slots } = this;
-    if (args.length !== slots.length) throw this.wrongCount(args.length);
-    for (let index = 0; index < slots.length; index++) this.accept(slots[index]!, args[index], fixed);
+    if (args.length !== this.slots.length) throw this.wrongCount(args.length);
+    this.acceptFrom(0, args, fixed);
   }
 
-  /** The command for a launch with the arguments just accepted. Nothing reaches the driver unless all of it is right. */
-  launch(range: NDRange, start: Route, svm: readonly SvmState[] | undefined): Command {
+  private acceptFrom(first: number, args: readonly unknown[], fixed: boolean): void {
     const { slots } = this;
-    let route = start;
-    let localBytes = 0;
-    let unsent = this.argumentsShared ? this.forgetSent() : 0;
-    for (let index = 0; index < slots.length; index++) {
-      const slot = slots[index]!;
-      if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
-      else localBytes += slot.localBytes;
-      unsent |= slot.unsent;
+    this.heldArgs = undefined;
+    for (let index = 0; index < args.length; index++) {
+      const slot = slots[first + index]!;
+      const value = args[index];
+      try {
+        if (slot.takeCommon(value) === true || slot.take(value, fixed)) continue;
+      } catch (error) {
+        throw this.inArgument(slot, error);
+      }
+      throw this.refusal(slot, value);
     }
-    this.limitsOn(route.queue.device).check(range, localBytes);
-    if (svm !== undefined || this.reachesSvm || this.placeholder !== undefined)
+  }
+
+  /** The command for a launch with the arguments just accepted. Nothing reaches the driver unless they and the range are right. */
+  launch(range: NDRange, start: Route, svm: readonly SvmState[] | undefined): Command {
+    this.limitsOn(start.queue.device).check(range, this.localSlots.length === 0 ? 0 : this.localBytes());
+    if (this.argumentsShared === true) for (const slot of this.slots) slot.unsent = 1;
+    let route = this.sendArguments(start);
+    if (svm !== undefined || this.reachesSvm === true || this.placeholder !== undefined)
       route = this.declareSvm(route, svm ?? []);
-    if (unsent !== 0) this.sendArguments();
     const command = (this.command ??= this.newCommand(route));
     this.launched = range;
     command.route = route;
@@ -180,38 +183,41 @@ export class KernelState extends Resource {
     return driverError(code, isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
   }
 
-  private forgetSent(): number {
-    for (const slot of this.slots) slot.unsent = 1;
-    return 1;
+  private localBytes(): number {
+    return this.localSlots.reduce((bytes, slot) => bytes + slot.localBytes, 0);
   }
 
-  private sendArguments(): void {
+  /** Notes the use of each argument's memory, and sends those that have changed. */
+  private sendArguments(start: Route): Route {
     const { slots, address } = this;
+    let route = start;
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index]!;
+      if (slot.operand !== undefined) route = slot.operand.use(route, CALL);
       if (slot.unsent === 0) continue;
-      const code = slot.isSvm
-        ? launchCalls.clSetKernelArgSVMPointer(address, index, slot.operand!.handle)
-        : launchCalls.clSetKernelArg(address, index, slot.size, slot.localBytes === 0 ? slot.address : 0);
+      const code =
+        slot.isSvm === true
+          ? cl.clSetKernelArgSVMPointer(this.handle, index, slot.operand!.handle)
+          : launchCalls.clSetKernelArg(address, index, slot.size, slot.address).code;
       if (code !== 0) throw this.unsendable(slot, code);
       slot.unsent = 0;
     }
+    return route;
   }
 
-  // It passes each pointer as a number, which koffi takes in half the time of a bigint.
-  private readonly issue: Issue = (_queue, waitCount, _waitList, event) => {
+  private readonly issue: Issue = (_queue, waitCount, waitList, event) => {
     const range = this.launched;
     return launchCalls.clEnqueueNDRangeKernel(
-      this.command!.route.queue.targetInteger,
+      this.command!.route.queue.targetAddress,
       this.address,
       range.dimensions,
-      range.hasOffset ? range.offsetAddress : 0,
+      range.hasOffset === true ? range.offsetPointer : 0,
       range.globalAddress,
-      range.hasLocal ? range.localAddress : 0,
+      range.hasLocal === true ? range.localPointer : 0,
       waitCount,
-      waitCount === 0 ? 0 : waitList.integer,
-      event ? eventOut.integer : 0,
-    );
+      waitCount === 0 ? 0 : waitList,
+      event === 0n ? 0 : event,
+    ).code;
   };
 
   /** Tells the driver which SVM the launch reaches through pointers. */

@@ -78,17 +78,17 @@ export class Kernel<P extends Signature = Signature> extends ContextMember<Kerne
 
   /** Queues a launch over `range`, and returns at once. */
   run(range: LaunchRange, ...args: ArgumentsOf<P>): void {
-    perform(launch(this.#state, range, args));
+    perform(launch(this.#state(), range, args));
   }
 
   /** As `run`; resolves when the launch is done. */
   runAsync(range: LaunchRange<Async<LaunchOptions>>, ...args: ArgumentsOf<P>): Promise<void> {
-    return performAsync(() => launch(this.#state, range, args));
+    return performAsync(() => launch(this.#state(), range, args));
   }
 
   /** As `run`. You own the event. */
   enqueue(range: LaunchRange, ...args: ArgumentsOf<P>): DeviceEvent {
-    return enqueue(launch(this.#state, range, args));
+    return enqueue(launch(this.#state(), range, args));
   }
 
   /** A launch that can be repeated. It retains the kernel and its arguments; some may be left to `set`. You own it. */
@@ -131,8 +131,8 @@ export class Kernel<P extends Signature = Signature> extends ContextMember<Kerne
     return declared ? { params: this.#declared().map(declarationOf) } : { numArgs: params.length };
   }
 
-  get #state(): KernelState {
-    return this.lease.live && this.held.alive ? this.held : this.resource;
+  #state(): KernelState {
+    return this.lease.live === true && this.held.counts.alive === true ? this.held : this.resource;
   }
 
   #device(device: Device | undefined): DeviceState {

@@ -42,7 +42,7 @@ export class LaunchLimits {
   }
 
   check(range: NDRange, argumentLocalBytes: number): void {
-    if (range.hasLocal) this.checkGroups(range);
+    if (range.hasLocal === true) this.checkGroups(range);
     if (range.items > this.mostItems)
       throw new InvalidGlobalWorkSize(`The device cannot count ${range.items} work-items.`, CALL);
     const needed = this.ownLocalBytes + argumentLocalBytes;

@@ -11,7 +11,7 @@ import type { ContextState } from '../execution/context-state.js';
 import type { CommandOptions } from '../execution/route.js';
 import type { SvmState } from '../memory/svm-state.js';
 import type { SvmBuffer } from '../memory/svm.js';
-import { type Address, asInteger } from '../raw/launch-calls.js';
+import { Address } from '../raw/launch-calls.js';
 import { addressOf } from '../raw/pointers.js';
 
 /** The work-items of a launch. */
@@ -73,15 +73,14 @@ export class NDRange {
   /** The global size, local size and offset, as numbers and as `size_t`. */
   private readonly values = new Float64Array(9);
   private readonly words = new Uint32Array(new ArrayBuffer(72));
-  /** They start as bigints for the reason that `Slot.address` does. */
-  readonly globalAddress: Address = 0n;
-  readonly localAddress: Address = 0n;
-  readonly offsetAddress: Address = 0n;
+  readonly globalAddress: Address;
+  readonly localPointer: bigint;
+  readonly offsetPointer: bigint;
 
   constructor() {
     const start = addressOf(this.words);
-    const at = (part: number): Address => asInteger(start + BigInt(8 * part));
-    [this.globalAddress, this.localAddress, this.offsetAddress] = [at(GLOBAL), at(LOCAL), at(OFFSET)];
+    const at = (part: number): bigint => start + BigInt(8 * part);
+    [this.globalAddress, this.localPointer, this.offsetPointer] = [new Address(at(GLOBAL)), at(LOCAL), at(OFFSET)];
   }
 
   get global(): number[] {

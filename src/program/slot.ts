@@ -1,17 +1,18 @@
-import type { Layout } from '../elements/index.js';
+import { type Layout, SCALARS } from '../elements/index.js';
 import type { Touch } from '../execution/command.js';
 import { type Member, otherContext } from '../execution/context-member.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { Operand } from '../execution/operand.js';
-import { TypedMemory } from '../memory/typed-memory.js';
+import type { TypedMemory } from '../memory/typed-memory.js';
 import { Owner } from '../ownership/owner.js';
-import { type Address, integerAddress } from '../raw/launch-calls.js';
+import { Address, NULL } from '../raw/launch-calls.js';
+import { addressOf } from '../raw/pointers.js';
 
 /** Checks a value against one parameter and puts it in the slot. Returns false, or throws, if it will not do. */
 export type Accept = (slot: Slot, value: unknown) => boolean;
 
 const HANDLE_BYTES = 8;
-const NOTHING = Symbol('nothing');
+const [writeFloat, writeUint, writeInt] = [SCALARS.float.write, SCALARS.uint.write, SCALARS.int.write];
 
 /**
  * One argument of a kernel on its way to the driver. Every argument of a launch is checked before any is sent, and one
@@ -32,11 +33,10 @@ export class Slot implements Touch {
   operand: Operand | undefined = undefined;
   /** The bytes of local memory that it asks for. */
   localBytes = 0;
-  /** The argument is the `size` bytes at `address`; for SVM, the operand's own address. */
+  /** The argument is the `size` bytes at `address`, which is null for local memory; for SVM, the operand's own address. */
   size = 0;
   isSvm = false;
-  /** It starts as a bigint so that V8 stores it boxed, and need not box it anew for each call. */
-  address: Address = 0n;
+  address = NULL;
   private readonly context: ContextState;
   private readonly accept: Accept;
   /** The parameter's type, once that is known to be a scalar or a vector. */
@@ -44,7 +44,9 @@ export class Slot implements Touch {
   /** The number that it holds. NaN, which equals nothing, if it holds none. */
   private number = Number.NaN;
   /** The value that it was filled from, if that cannot change. */
-  private constant: unknown = NOTHING;
+  private constant: unknown = undefined;
+  /** The address of `view` and `handles`. */
+  private storage = NULL;
   private view!: DataView;
   private handles!: BigUint64Array;
 
@@ -56,14 +58,19 @@ export class Slot implements Touch {
     this.grow(HANDLE_BYTES);
   }
 
-  /** As `Accept`. A value that is `fixed` never changes. The commonest arguments, numbers and buffers, cost no call. */
+  /** As `Accept`. A value that is `fixed` never changes. */
   take(value: unknown, fixed: boolean): boolean {
-    if (typeof value === 'number') {
-      // Zero has two signs, which `===` confuses.
-      if (value === this.number && (value !== 0 || 1 / value === 1 / this.number)) return true;
-      if (this.builtin !== undefined) return this.holdNumber(this.builtin, value);
-    } else if (value instanceof TypedMemory && value.layout === this.pointee) return this.holdOperand(value.operand);
-    return this.takeOther(value, fixed);
+    if (value === this.constant && value !== undefined) return true;
+    if (!(this.builtin ? this.holdBuiltin(this.builtin, value) : this.accept(this, value))) return false;
+    if (fixed ? !(value instanceof Owner) : value === null || typeof value === 'bigint') this.constant = value;
+    return true;
+  }
+
+  /** A shortcut to `take` for a number, or a buffer of the same type as the last. If it says no, ask `take`. */
+  takeCommon(value: unknown): boolean {
+    if (typeof value === 'number') return this.builtin !== undefined && this.holdNumber(this.builtin, value);
+    if (this.pointee === undefined || (value as Partial<TypedMemory> | null)?.pointee !== this.pointee) return false;
+    return this.holdOperand((value as TypedMemory).operand);
   }
 
   /** Holds a scalar or a vector, for a parameter of that type. */
@@ -71,7 +78,7 @@ export class Slot implements Touch {
     if (this.builtin === undefined) this.settleOn(layout);
     if (typeof value === 'number') return this.holdNumber(layout, value);
     this.unsent = 1;
-    this.constant = NOTHING;
+    this.constant = undefined;
     this.number = Number.NaN;
     return layout.write(this.view, 0, value);
   }
@@ -98,6 +105,7 @@ export class Slot implements Touch {
     if (size === this.localBytes) return true;
     this.empty(size);
     this.localBytes = size;
+    this.address = NULL;
     return true;
   }
 
@@ -108,19 +116,23 @@ export class Slot implements Touch {
     return this.view;
   }
 
-  private holdNumber(layout: Layout, value: number): boolean {
-    // A number that is refused leaves the bytes as they were.
-    if (!layout.write(this.view, 0, value)) return false;
+  private holdNumber({ write }: Layout, value: number): boolean {
+    // Zero has two signs, which `===` confuses.
+    if (value === this.number && (value !== 0 || 1 / value === 1 / this.number)) return true;
+    const { view } = this;
+    // A number that is refused leaves the bytes as they were. V8 inlines only the writers that are named.
+    const fits =
+      write === writeFloat
+        ? writeFloat(view, 0, value)
+        : write === writeUint
+          ? writeUint(view, 0, value)
+          : write === writeInt
+            ? writeInt(view, 0, value)
+            : write(view, 0, value);
+    if (fits !== true) return false;
     this.unsent = 1;
-    this.constant = NOTHING;
+    this.constant = undefined;
     this.number = value;
-    return true;
-  }
-
-  private takeOther(value: unknown, fixed: boolean): boolean {
-    if (value === this.constant) return true;
-    if (!(this.builtin ? this.holdBuiltin(this.builtin, value) : this.accept(this, value))) return false;
-    if (fixed ? !(value instanceof Owner) : value === null || typeof value === 'bigint') this.constant = value;
     return true;
   }
 
@@ -139,10 +151,11 @@ export class Slot implements Touch {
   private empty(size: number): void {
     this.unsent = 1;
     this.size = size;
+    this.address = this.storage;
     this.localBytes = 0;
     this.isSvm = false;
     this.operand = undefined;
-    this.constant = NOTHING;
+    this.constant = undefined;
   }
 
   private stranger(object: Member): Error {
@@ -152,6 +165,6 @@ export class Slot implements Touch {
   private grow(size: number): void {
     this.handles = new BigUint64Array(new ArrayBuffer(Math.ceil(size / HANDLE_BYTES) * HANDLE_BYTES));
     this.view = new DataView(this.handles.buffer);
-    this.address = integerAddress(this.handles);
+    this.storage = new Address(addressOf(this.handles));
   }
 }

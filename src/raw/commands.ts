@@ -25,7 +25,7 @@ function bind(name: CommandName, pointerType?: string): KoffiFunction {
   return library().func(convention, name, ...expand(coreSignatures[name], pointerType));
 }
 
-/** Binds a core command afresh. With `uintptr_t` it takes addresses as plain numbers, which is the fastest call. */
+/** Binds a core command afresh. With `uintptr_t` it takes addresses as plain numbers. */
 export function bindCommand<Name extends CommandName>(name: Name, pointerType: 'void *'): CoreCommands[Name];
 export function bindCommand<Name extends CommandName>(
   name: Name,

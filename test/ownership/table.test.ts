@@ -19,7 +19,7 @@ const countOf = (kind: string) => liveResources().filter((resource) => resource.
 
 /** What a disposed owner still answers. */
 const HARMLESS = new Set(['constructor', 'disposed', 'dispose', 'label', 'toString', 'toJSON']);
-const INTERNAL = new Set(['rewrap', 'summary', 'borrowed', 'copyTarget']);
+const INTERNAL = new Set(['rewrap', 'summary', 'borrowed', 'copyTarget', 'pointee']);
 
 /** The names of all the getters and methods of an object. */
 function membersOf(owner: object): string[] {

@@ -180,6 +180,13 @@ describe('arguments', () => {
     expect(() => kernels.saxpy.run(1, alias, x, 1)).toThrow(/Argument 0/);
   });
 
+  test('an object that only looks like the last buffer is refused', () => {
+    using x = floats(1);
+    kernels.saxpy.run(1, x, x, 1);
+    for (const lookalike of [Object.assign({}, x), localMemory('float', 1), undefined, 0, 'x'])
+      expect(() => kernels.saxpy.run(1, lookalike as any, x, 1)).toThrow(InvalidArgValue);
+  });
+
   test('objects of another context are refused', () => {
     using other = Context.create();
     using foreign = DeviceBuffer.create(other, 'float', 1);
