@@ -39,6 +39,8 @@ export interface Traits {
   survivesSeveralFailures: boolean;
   /** Whether it can crash if a command fails just as another that it waits for ends. */
   failureRaces: boolean;
+  /** Whether an out-of-order queue needs `clFinish` before its release, even if all its commands have ended. */
+  finishBeforeRelease: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
   hangsWhenLost: boolean;
 }
@@ -165,6 +167,11 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ survivesSeveralFailures: false }),
   },
   {
+    reason: 'A thread deadlocks if an out-of-order queue is released just as a kernel ends, so clFinish comes first.',
+    when: intelCpuRuntime,
+    effect: () => ({ finishBeforeRelease: true }),
+  },
+  {
     reason: 'It can crash if a user event fails just as a command ends, so running commands first get 20 ms to end.',
     when: pocl,
     effect: () => ({ failureRaces: true }),
@@ -221,6 +228,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     imagesOnSubDevices: true,
     survivesSeveralFailures: true,
     failureRaces: false,
+    finishBeforeRelease: false,
     hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));

@@ -20,8 +20,7 @@ function drain(): boolean {
   let draining = contexts.size;
   for (const context of contexts) {
     for (const gate of context.gates) gate.failIfUnset();
-    // Foreign code may have enqueued through these.
-    for (const queue of context.queues) if (!queue.ours && !queue.onDevice) queue.submitted = ++context.sequence;
+    for (const queue of context.queues) queue.assumeForeignWork();
     afterWork([...context.queues], () => draining--);
   }
   const deadline = Date.now() + GRACE_MS;

@@ -207,10 +207,21 @@ export class QueueState extends Resource {
     }
   }
 
+  /** Counts it as busy if foreign code can enqueue to it. */
+  assumeForeignWork(): void {
+    if (!this.ours && !this.onDevice) this.submitted = ++this.context.sequence;
+  }
+
+  private get needsLastFinish(): boolean {
+    return !this.inOrder && !this.onDevice && this.device.traits.finishBeforeRelease;
+  }
+
   // Releasing a busy queue blocks on some drivers, and the exit hook must still find it.
   protected override linger(): void {
+    if (this.drainedForRelease) return;
+    if (this.needsLastFinish) this.assumeForeignWork();
     const queues = this.onDevice ? [...this.context.queues] : [this];
-    if (!queues.some((queue) => queue.busy) || this.drainedForRelease) return;
+    if (!queues.some((queue) => queue.busy)) return;
     this.pin();
     afterWork(queues, () => {
       this.drainedForRelease = true;
@@ -220,6 +231,9 @@ export class QueueState extends Resource {
 
   protected override destroy(): void {
     this.context.queues.delete(this);
+    // It is empty by now, so this waits only for the driver's threads to let go of it.
+    const code = this.needsLastFinish ? cl.clFinish(this.handle) : 0;
+    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clFinish', this));
     if (this.target !== this.handle) releaseNativeQueue(this, this.target);
     super.destroy();
   }
