@@ -39,6 +39,8 @@ export interface Traits {
   survivesSeveralFailures: boolean;
   /** Whether it can crash if a command fails just as another that it waits for ends. */
   failureRaces: boolean;
+  /** Whether it uses the event of a failed command, without a reference, until all its dependencies have ended. */
+  touchesFreedEvents: boolean;
   /** Whether an out-of-order queue needs `clFinish` before its release, even if all its commands have ended. */
   finishBeforeRelease: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
@@ -60,6 +62,8 @@ const intelGpu = gpuOf(VENDORS.intel);
 const nvidia = (facts: DeviceFacts): boolean => gpuOf(VENDORS.nvidia)(facts) && /nvidia/i.test(facts.platformName);
 const armGpu = (facts: DeviceFacts): boolean => facts.type === 'gpu' && isArm(facts);
 const pocl = ({ platformName }: DeviceFacts): boolean => platformName === 'Portable Computing Language';
+const remotePocl = (facts: DeviceFacts): boolean => pocl(facts) && facts.version.includes('pocl-remote');
+const localPocl = (facts: DeviceFacts): boolean => pocl(facts) && facts.type === 'cpu' && !remotePocl(facts);
 const intelCpuRuntime = (facts: DeviceFacts): boolean => facts.type === 'cpu' && /^intel/i.test(facts.platformName);
 const oclgrind = ({ platformName }: DeviceFacts): boolean => platformName === 'Oclgrind';
 
@@ -172,13 +176,18 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ finishBeforeRelease: true }),
   },
   {
-    reason: 'It can crash if a user event fails just as a command ends, so running commands first get 20 ms to end.',
-    when: pocl,
+    reason: 'It aborts if one dependency of a command ends just as the last other fails, so a marker repeats that one.',
+    when: localPocl,
     effect: () => ({ failureRaces: true }),
   },
   {
+    reason: 'It touches the event of a failed command when a dependency ends, so the event is kept until well after.',
+    when: (facts) => localPocl(facts) && Number.parseInt(facts.driverVersion) < 7,
+    effect: () => ({ touchesFreedEvents: true }),
+  },
+  {
     reason: 'Once a server is lost, a release on any remote device waits for ever, so nothing more is released.',
-    when: (facts) => pocl(facts) && facts.version.includes('pocl-remote'),
+    when: remotePocl,
     effect: () => ({ hangsWhenLost: true }),
   },
   {
@@ -228,6 +237,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     imagesOnSubDevices: true,
     survivesSeveralFailures: true,
     failureRaces: false,
+    touchesFreedEvents: false,
     finishBeforeRelease: false,
     hangsWhenLost: false,
   };

@@ -10,6 +10,7 @@ import type { Command, Route } from './command.js';
 import { createQueue } from './create-queue.js';
 import type { EventState } from './event-state.js';
 import { drainAtExit, forgetAtExit } from './exit.js';
+import { FailedEvents } from './failed-events.js';
 import type { GateState } from './gates.js';
 import type { Latch } from './latch.js';
 import { keepPolling, type Pollable } from './poller.js';
@@ -44,6 +45,7 @@ export class ContextState extends Resource implements Scope, Pollable {
   readonly queues = new Set<QueueState>();
   readonly cache = new OwningCache();
   readonly gates = new Set<GateState>();
+  readonly failedEvents = new FailedEvents();
   /** The latches that wait only for running commands. */
   readonly armedLatches = new Set<Latch>();
   /** The default on-device queue of each device, which kernels use without an owner. */
@@ -217,6 +219,7 @@ export class ContextState extends Resource implements Scope, Pollable {
 
   protected override destroy(): void {
     forgetAtExit(this);
+    this.failedEvents.releaseAll();
     super.destroy();
     for (const device of this.devices) device.unpin();
   }

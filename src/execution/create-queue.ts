@@ -1,7 +1,8 @@
 import type { DeviceState } from '../device/device-state.js';
-import { created, status } from '../errors/check.js';
+import { created, driverError, status, warnOfFailedCleanup } from '../errors/check.js';
 import { InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
+import type { Resource } from '../ownership/resource.js';
 import { cl, extension } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
@@ -65,4 +66,12 @@ export function createQueue(
       ? cl.clCreateCommandQueueWithProperties
       : extension(device.platform.handle).clCreateCommandQueueWithPropertiesKHR!;
   return created(create(context.handle, device.handle, properties, status), CALL, device);
+}
+
+/** Releases a native queue that has no work left, and no state of its own but serves `user`. Never throws. */
+export function releaseNativeQueue(user: Resource, queue: bigint): void {
+  user.whenReleasable(() => {
+    const code = cl.clReleaseCommandQueue(queue);
+    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clReleaseCommandQueue', user));
+  });
 }

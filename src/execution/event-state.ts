@@ -8,6 +8,7 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { Role } from './command.js';
 import type { ContextState } from './context-state.js';
+import type { Failure } from './failed-events.js';
 import type { Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
 
@@ -50,9 +51,12 @@ export class EventState extends Resource {
   blockers = 0;
   /** The events that count this one among their `blockers`. */
   dependents: EventState[] | undefined = undefined;
-  /** While it is blocked: the gate or the latch that alone holds it back in the driver, if there is one. */
-  soleGate: EventState | undefined = undefined;
+  /** While it is blocked: the event whose failure alone can fail it, its latch and its echo, if it has them. */
+  soleCause: EventState | undefined = undefined;
   latch: Latch | undefined = undefined;
+  echo: EventState | undefined = undefined;
+  /** Set if the driver may still touch the event after it has failed. */
+  failure: Failure | undefined = undefined;
   private cleanups: Listener[] | undefined = undefined;
   private waiters: Set<Listener> | undefined = undefined;
 
@@ -134,6 +138,11 @@ export class EventState extends Resource {
     if (role === 'finish') queue!.toldUntil = Math.max(queue!.toldUntil, this.sequence);
     if (queue?.failure === error && (role === 'download' || role === 'finish')) queue.failure = undefined;
     return error;
+  }
+
+  protected override destroy(): void {
+    if (this.failure === undefined) this.releaseNow();
+    else this.context.failedEvents.keep(this.failure, this.releaseNow.bind(this));
   }
 
   // The specification lets events be released behind a user event.

@@ -7,7 +7,9 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
 import { EventState } from './event-state.js';
-import { hurry, pause } from './poller.js';
+import type { Failure } from './failed-events.js';
+import { afterWork } from './fence.js';
+import { hurry } from './poller.js';
 import { bySequence } from './watchlist.js';
 
 const CALL = 'clSetUserEventStatus';
@@ -21,7 +23,7 @@ export function block(event: EventState, blockers: readonly EventState[]): void 
 }
 
 /** Fails everything behind `gate`. The walks here are loops, as a chain may be longer than the stack is deep. */
-function doomDependents(gate: EventState, error: CLError): void {
+function doomDependents(gate: EventState, error: CLError, failure: Failure | undefined): void {
   const doomed = new Set(gate.dependents);
   for (const event of doomed) {
     if (event.error) doomed.delete(event);
@@ -32,6 +34,7 @@ function doomDependents(gate: EventState, error: CLError): void {
   for (const event of [...doomed].sort(bySequence)) {
     context.caution++;
     event.whenConcluded(() => context.caution--);
+    event.failure = failure;
     event.fail(error);
     if (event.latch?.mayFail) event.latch.set(false);
   }
@@ -42,24 +45,12 @@ function unblockDependents(gate: EventState): void {
   for (const event of freed) {
     for (const dependent of event.dependents ?? []) if (--dependent.blockers === 0) freed.push(dependent);
     event.latch?.arm();
-    event.dependents = event.soleGate = event.latch = undefined;
+    event.dependents = event.soleCause = event.latch = event.echo = undefined;
     event.queue?.unblock(event);
     gate.context.blockedCommands.delete(event);
   }
   for (const event of freed.sort(bySequence)) event.queue?.resume(event);
   gate.context.releaseDeferred();
-}
-
-const PATIENCE_MS = 20;
-
-/** Gives short commands time to end. A long one is unlikely to end in the very microsecond in which a gate fails. */
-function letWorkEnd(context: ContextState): void {
-  const deadline = performance.now() + PATIENCE_MS;
-  while ([...context.queues].some(({ watchlist }) => watchlist.running) && performance.now() < deadline) {
-    context.reap();
-    // Also after the last has ended, as the driver's thread goes on to tell the commands behind it.
-    pause(0.1);
-  }
 }
 
 /** The state of a user event. */
@@ -83,7 +74,6 @@ export class GateState extends EventState {
   set(succeeded: boolean): void {
     this.refresh();
     if (this.concluded) throw new InvalidOperation(`${this.toString()} has already been set.`, CALL);
-    if (!succeeded && this.dependents && this.context.devices[0]!.traits.failureRaces) letWorkEnd(this.context);
     check(cl.clSetUserEventStatus(this.handle, succeeded ? CL.COMPLETE : FAILED), CALL, this);
     this.conclude(succeeded ? CL.SUCCESS : FAILED);
     this.context.tidy();
@@ -130,13 +120,17 @@ export class GateState extends EventState {
     this.blockers = 0;
     this.context.gates.delete(this);
     this.context.caution--;
+    let failure: Failure | undefined;
     if (code !== CL.SUCCESS) {
       const detail = `${this.toString()} failed, or was disposed unset, and the commands that waited for it failed too.`;
       const error = new ExecStatusErrorForEventsInWaitList(detail, 'clWaitForEvents');
       this.fail(error);
-      doomDependents(this, error);
+      if (this.dependents && this.context.devices.some(({ traits }) => traits.touchesFreedEvents))
+        failure = { quietSince: Infinity };
+      doomDependents(this, error, failure);
     }
     if (this.dependents) unblockDependents(this);
+    if (failure) afterWork([...this.context.queues], () => (failure.quietSince = performance.now()));
     hurry();
     super.conclude(code);
     this.unpin();

@@ -1,10 +1,16 @@
 // Hands a command to the driver while its context has a gate, a failure or a trace.
 import { alsoAfter, type Command, marker, onlyOrders, type Route } from './command.js';
+import { echoOf } from './echo.js';
 import { type EventState, wouldHang } from './event-state.js';
 import { block } from './gates.js';
 import { issue, prepareDependencies } from './issue.js';
 import { holdersFor, Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
+
+/** Whether the command is a marker that waits for a whole out-of-order queue, which it does only with no wait list. */
+function keepsEmptyList({ queue, after }: Route, waitsForAll: boolean): boolean {
+  return waitsForAll && !queue.inOrder && after.length === 0;
+}
 
 /** As `issue`, for a command that stands behind a gate. */
 function issueBlocked(
@@ -14,12 +20,11 @@ function issueBlocked(
   waitsForAll: boolean,
 ): EventState {
   const { queue } = route;
-  // A marker that waits for a whole out-of-order queue must keep its empty list.
-  const holders =
-    waitsForAll && !queue.inOrder && route.after.length === 0 ? [] : holdersFor(queue, blockers, waitsForAll);
+  const holders = keepsEmptyList(route, waitsForAll) ? [] : holdersFor(queue, blockers, waitsForAll);
   const [first] = holders;
   const latch = first instanceof Latch ? first : undefined;
-  const after = [...new Set(route.after.filter((event) => event.blockers === 0)), ...holders];
+  const echoes = queue.device.traits.failureRaces ? holders.map((holder) => echoOf(holder, queue)) : [];
+  const after = [...new Set(route.after.filter((event) => event.blockers === 0)), ...holders, ...echoes];
   let event: EventState;
   try {
     event = issue(command, { ...route, after }, true, 0)!;
@@ -30,7 +35,7 @@ function issueBlocked(
   queue.context.tracksUse = true;
   for (const { operand, writes } of command.touches) if (operand && writes) operand.usage.gatedWrite = event;
   event.latch = latch;
-  if (holders.length === 1 && !latch && !first!.queue) event.soleGate = first;
+  if (holders.length === 1 && !latch) event.soleCause = first;
   block(event, blockers);
   queue.block(event, waitsForAll, command.holdsBack);
   // If it fails early, a driver may still notify it when these end.
@@ -39,8 +44,8 @@ function issueBlocked(
   return event;
 }
 
-function markWorkAhead(queue: QueueState): void {
-  const event = issueCautiously(marker(queue.route), 0);
+function mark(queue: QueueState, after: readonly EventState[] = []): void {
+  const event = issueCautiously(marker({ ...queue.route, after }), 0);
   event.release();
   queue.start(event);
 }
@@ -62,7 +67,12 @@ export function issueCautiously(command: Command<unknown>, blocking: number): Ev
   }
   // A driver may fail a command early, and then forget what was ahead of it in the queue. So the library keeps an event
   // for the work ahead of a gate, and makes the commands that follow a failure wait for it.
-  if (queue.busy && !queue.gated && findBlockers().length > 0) markWorkAhead(queue);
+  if (queue.busy && !queue.gated && findBlockers().length > 0) mark(queue);
+  if (queue.device.traits.failureRaces && keepsEmptyList(route, waitsForAll)) {
+    // It has no list for an echo to go in, so a marker in the queue does that job.
+    const causes = findBlockers().filter((event) => !event.error);
+    if (causes.length > 0) mark(queue, causes);
+  }
   const ahead = queue.inOrder ? queue.watchlist.lastHealthy() : undefined;
   if (ahead && ahead.sequence < queue.submitted) route = alsoAfter(route, ahead);
 

@@ -68,8 +68,8 @@ export function holdersFor(queue: QueueState, all: readonly EventState[], isMark
   // After a failure a driver forgets the order, so only the very latest command is sure to be waited for.
   const ordered = (event: EventState): boolean =>
     event.queue === queue && queue.inOrder && event.sequence === queue.submitted;
-  // Naming the gate itself, and not the command before, keeps a failure from recursing down the whole queue.
-  const causes = new Set(blockers.map((event) => (ordered(event) && event.soleGate) || event));
+  // Naming the cause itself, and not the command before, keeps a failure from recursing down the whole queue.
+  const causes = new Set(blockers.map((event) => (ordered(event) && event.soleCause) || event));
   const [first] = causes;
   const mayFail = queue.inOrder && !isMarker;
   if (queue.device.traits.survivesSeveralFailures || (causes.size === 1 && !first!.queue && mayFail))

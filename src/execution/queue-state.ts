@@ -9,10 +9,11 @@ import { CL } from '../raw/generated/constants.js';
 import { Address, NULL } from '../raw/launch-calls.js';
 import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
+import { releaseNativeQueue } from './create-queue.js';
 import { type EventState, wouldHang } from './event-state.js';
 import { afterWork } from './fence.js';
 import { begin } from './submit.js';
-import { leaveTwin, releaseNativeQueue } from './twin.js';
+import { leaveTwin } from './twin.js';
 import { Watchlist } from './watchlist.js';
 
 /** How the driver counts queues. */
@@ -180,8 +181,12 @@ export class QueueState extends Resource {
 
   /** The gates and blocked commands that a new command would wait for. */
   blockersOf(after: readonly EventState[], waitsForAll: boolean): EventState[] {
-    const implied = this.inOrder || waitsForAll ? this.blockedTips : this.blockedBarrier ? [this.blockedBarrier] : [];
-    return [...after.filter((event) => event.blockers > 0), ...implied];
+    const implied =
+      this.inOrder || waitsForAll ? [...this.blockedTips] : this.blockedBarrier ? [this.blockedBarrier] : [];
+    // A marker that has failed no longer stands for the commands before it.
+    const failed = this.inOrder ? undefined : implied.find((event) => event.error);
+    const uncovered = failed ? this.watchlist.blockedBefore(failed) : [];
+    return [...after.filter((event) => event.blockers > 0), ...implied, ...uncovered];
   }
 
   block(event: EventState, waitsForAll: boolean, holdsBack: boolean): void {

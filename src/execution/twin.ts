@@ -1,20 +1,10 @@
 // A queue cannot be told to keep times once it is made. So during a trace its commands go to a twin that does.
-import { driverError, warnOfFailedCleanup } from '../errors/check.js';
-import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { alsoAfter, marker } from './command.js';
-import { createQueue } from './create-queue.js';
+import { createQueue, releaseNativeQueue } from './create-queue.js';
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
 import { begin } from './submit.js';
-
-/** Releases a twin of `queue` that has no work left. Never throws. */
-export function releaseNativeQueue(queue: QueueState, twin: bigint): void {
-  queue.whenReleasable(() => {
-    const code = cl.clReleaseCommandQueue(twin);
-    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clReleaseCommandQueue', queue));
-  });
-}
 
 /** Sends later commands to `target`, behind all earlier ones. Returns the end of those, which the caller must release. */
 function handOver(queue: QueueState, target: bigint): EventState {

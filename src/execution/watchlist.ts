@@ -24,11 +24,6 @@ export class Watchlist {
     return this.inOrder ? Math.min(1, this.size) : this.size;
   }
 
-  /** Whether any of its commands may be on the device now. */
-  get running(): boolean {
-    return this.events.some((event) => !event.concluded && event.blockers === 0);
-  }
-
   add(event: EventState): void {
     if (this.size > 0 && this.events.at(-1)!.sequence > event.sequence) this.sorted = false;
     this.events.push(event);
@@ -38,6 +33,11 @@ export class Watchlist {
   lastHealthy(): EventState | undefined {
     this.sort();
     return this.events.findLast((event) => !event.concluded && !event.error);
+  }
+
+  /** The events before `later` that stand behind a gate, and may yet succeed. */
+  blockedBefore(later: EventState): EventState[] {
+    return this.events.filter((event) => event.blockers > 0 && !event.error && event.sequence < later.sequence);
   }
 
   /** The newest event that stands behind no gate. */

@@ -1,0 +1,31 @@
+// Before version 7, PoCL tells a command that each of its dependencies has ended, even if it has failed and been freed.
+// Some of those dependencies are the driver's own, and its thread does the telling after the end can be seen.
+
+/** How long a thread of the driver may take from ending a command to telling those behind it. */
+const GRACE_MS = 1000;
+
+/** Shared by the commands that failed together. */
+export interface Failure {
+  /** When the work that was queued at the time had ended; Infinity until then. */
+  quietSince: number;
+}
+
+/** Puts off the last release of failed commands' events, until another comes well after them or the context ends. */
+export class FailedEvents {
+  private readonly kept = new Set<{ failure: Failure; release: () => void }>();
+
+  keep(failure: Failure, release: () => void): void {
+    this.kept.add({ failure, release });
+    const old = performance.now() - GRACE_MS;
+    for (const entry of this.kept) {
+      if (entry.failure.quietSince > old) break;
+      this.kept.delete(entry);
+      entry.release();
+    }
+  }
+
+  releaseAll(): void {
+    for (const { release } of this.kept) release();
+    this.kept.clear();
+  }
+}
