@@ -2,7 +2,7 @@ import type { Subject } from '../errors/check.js';
 import { cl } from '../raw/commands.js';
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
-import type { Usage } from './usage.js';
+import type { Span, Usage } from './usage.js';
 
 /** Where a command goes, and what it waits for. */
 export interface Route {
@@ -43,8 +43,10 @@ export interface HostSide<T> {
 
 /** Memory that a command works on, if any. */
 export interface Touch {
-  readonly operand: { readonly usage: Usage } | undefined;
+  readonly operand: (Span & { readonly usage: Usage }) | undefined;
   readonly writes: boolean;
+  /** Whether it is known to leave some of it alone. */
+  readonly partly?: boolean;
 }
 
 const NO_TOUCHES: readonly Touch[] = [];
@@ -84,10 +86,14 @@ export class Command<T = void> {
   }
 
   /** Notes the memory that it works on, as its role says, and any that it only reads. */
-  touching(operand: Touch['operand'], source?: Touch['operand']): this {
+  touching(operand: NonNullable<Touch['operand']>, source?: Touch['operand']): this {
     this.touches = [
-      { operand, writes: this.role === 'device' || this.role === 'upload' },
-      { operand: source, writes: false },
+      {
+        operand,
+        writes: this.role === 'device' || this.role === 'upload',
+        partly: this.size < operand.end - operand.start,
+      },
+      { operand: source, writes: false, partly: true },
     ];
     return this;
   }

@@ -5,7 +5,6 @@ import { cl } from '../raw/commands.js';
 import { createQueue, releaseNativeQueue } from './create-queue.js';
 import { eventOut, waitList } from './event-arguments.js';
 import { EventState } from './event-state.js';
-import { block } from './gates.js';
 import type { QueueState } from './queue-state.js';
 
 /** A marker that waits for `cause` alone, and so ends as it does. It lasts until then, and `cause` keeps it. */
@@ -16,8 +15,9 @@ export function echoOf(cause: EventState, { context, device }: QueueState): Even
   const code = cl.clEnqueueMarkerWithWaitList(queue, waitList.pack([cause]), waitList.address, eventOut.address);
   if (code !== 0) releaseNativeQueue(context, queue);
   check(code, 'clEnqueueMarkerWithWaitList', cause);
+  context.sequence++;
   const echo = new EventState('DeviceEvent', eventOut.values[0]!, context, undefined, 'order');
-  block(echo, [cause]);
+  echo.standBehind([cause]);
   echo.whenConcluded(() => releaseNativeQueue(context, queue));
   echo.release();
   return (cause.echo = echo);

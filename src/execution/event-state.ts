@@ -68,6 +68,13 @@ export class EventState extends Resource {
     this.role = role;
   }
 
+  /** Records that it cannot start before `blockers`, each of which is, or stands behind, a gate. */
+  standBehind(blockers: readonly EventState[]): void {
+    for (const blocker of blockers) (blocker.dependents ??= []).push(this);
+    this.blockers = blockers.length;
+    this.context.blockedCommands.add(this);
+  }
+
   /** Calls `cleanup` once the event has concluded, and keeps the event alive until then. */
   whenConcluded(cleanup: Listener): void {
     if (this.concluded) return cleanup(this.error);

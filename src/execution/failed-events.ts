@@ -1,8 +1,11 @@
 // Before version 7, PoCL tells a command that each of its dependencies has ended, even if it has failed and been freed.
 // Some of those dependencies are the driver's own, and its thread does the telling after the end can be seen.
+import { pause } from './poller.js';
 
 /** How long a thread of the driver may take from ending a command to telling those behind it. */
 const GRACE_MS = 1000;
+/** The same at the end of the context, which must sleep through it: a few turns of the scheduler. */
+const LAST_GRACE_MS = 10;
 
 /** Shared by the commands that failed together. */
 export interface Failure {
@@ -24,8 +27,13 @@ export class FailedEvents {
     }
   }
 
+  /** Call it when the context has no work left. */
   releaseAll(): void {
-    for (const { release } of this.kept) release();
+    for (const { failure, release } of this.kept) {
+      const remaining = failure.quietSince + LAST_GRACE_MS - performance.now();
+      if (remaining > 0) pause(remaining);
+      release();
+    }
     this.kept.clear();
   }
 }

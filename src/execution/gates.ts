@@ -15,13 +15,6 @@ import { bySequence } from './watchlist.js';
 const CALL = 'clSetUserEventStatus';
 const FAILED = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
-/** Records that `event` cannot start before `blockers`, each of which is, or stands behind, a gate. */
-export function block(event: EventState, blockers: readonly EventState[]): void {
-  for (const blocker of blockers) (blocker.dependents ??= []).push(event);
-  event.blockers = blockers.length;
-  event.context.blockedCommands.add(event);
-}
-
 /** Fails everything behind `gate`. The walks here are loops, as a chain may be longer than the stack is deep. */
 function doomDependents(gate: EventState, error: CLError, failure: Failure | undefined): void {
   const doomed = new Set(gate.dependents);

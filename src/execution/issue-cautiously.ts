@@ -2,7 +2,6 @@
 import { alsoAfter, type Command, marker, onlyOrders, type Route } from './command.js';
 import { echoOf } from './echo.js';
 import { type EventState, wouldHang } from './event-state.js';
-import { block } from './gates.js';
 import { issue, prepareDependencies } from './issue.js';
 import { holdersFor, Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
@@ -33,10 +32,11 @@ function issueBlocked(
     throw error;
   }
   queue.context.tracksUse = true;
-  for (const { operand, writes } of command.touches) if (operand && writes) operand.usage.gatedWrite = event;
+  for (const { operand, writes } of command.touches)
+    if (operand && writes) operand.usage.noteGatedWrite(operand, event);
   event.latch = latch;
   if (holders.length === 1 && !latch) event.soleCause = first;
-  block(event, blockers);
+  event.standBehind(blockers);
   queue.block(event, waitsForAll, command.holdsBack);
   // If it fails early, a driver may still notify it when these end.
   for (const dependency of new Set([...after, ...blockers]))

@@ -17,10 +17,11 @@ export function prepareDependencies({ call, route }: Command<unknown>): void {
 }
 
 function noteUse({ touches, role }: Command<unknown>, sequence: number): void {
-  for (const { operand, writes } of touches) {
+  for (const { operand, writes, partly } of touches) {
     if (!operand) continue;
     operand.usage.lastUse = sequence;
-    if (writes || role === 'download') operand.usage.gatedWrite = undefined;
+    if (role === 'download') operand.usage.forgetGatedWrites();
+    else if (writes && !partly) operand.usage.forgetGatedWrites(operand);
   }
 }
 

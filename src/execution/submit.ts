@@ -7,9 +7,9 @@ import { issue, prepareDependencies } from './issue.js';
 /** Before a read: throws, once, the failure of the command that was to write its memory, or else that of its queue. */
 export function throwEarlierFailure({ touches, route: { queue } }: Command<unknown>): void {
   const usage = touches[0]?.operand?.usage;
-  const write = usage?.gatedWrite;
-  if (!write?.error || write.sequence <= write.queue!.toldUntil) return queue.throwFailure('download');
-  usage!.gatedWrite = undefined;
+  const write = usage?.failedWrite();
+  if (!write) return queue.throwFailure('download');
+  usage!.forgetGatedWrites();
   for (const told of [queue, write.queue!]) if (told.failure === write.error) told.failure = undefined;
   throw write.error;
 }

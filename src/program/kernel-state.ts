@@ -126,9 +126,11 @@ export class KernelState extends Resource {
     this.limitsOn(start.queue.device).check(range, this.localSlots.length === 0 ? 0 : this.localBytes());
     if (this.argumentsShared === true) for (const slot of this.slots) slot.unsent = 1;
     let route = this.sendArguments(start);
-    if (svm !== undefined || this.reachesSvm === true || this.placeholder !== undefined)
-      route = this.declareSvm(route, svm ?? []);
     const command = (this.command ??= this.newCommand(route));
+    if (svm !== undefined || this.reachesSvm === true || this.placeholder !== undefined) {
+      route = this.declareSvm(route, svm ?? []);
+      command.touches = svm ? [...this.slots, ...svm.map((operand) => ({ operand, writes: true }))] : this.slots;
+    }
     this.launched = range;
     command.route = route;
     command.issue = this.issue;

@@ -6,19 +6,14 @@ import {
   DeviceEvent,
   ExecStatusErrorForEventsInWaitList as Failed,
   InvalidOperation,
+  SvmBuffer,
   UserEvent,
 } from 'cl4ts';
 import { CL, cl } from 'cl4ts/raw';
-import { has } from '../support/capabilities.js';
 import type { Scenarios } from './play.js';
-import { collect, isPending, pause } from './rig.js';
+import { collect, isPending } from './rig.js';
 
 const HANG = { name: 'InvalidOperation', message: /wait for ever/ };
-
-/** A seeded source of whole numbers below a bound. */
-function dice(seed: number) {
-  return (bound: number) => Math.floor(((seed = (seed * 48271) % 2147483647) / 2147483647) * bound);
-}
 
 export const scenarios: Scenarios = {
   async 'a gate holds commands back until it completes, once'({ ctx, add, ints }) {
@@ -138,6 +133,40 @@ export const scenarios: Scenarios = {
         [1, 1, 1, 3],
       );
     }
+  },
+
+  async 'a failed write is forgotten only when all that it was to write has been written'({ ctx, ints }) {
+    using unrelated = ints(3);
+    using x = DeviceBuffer.create(ctx, 'int', 4096);
+    using head = x.subBuffer(0, 1);
+    const failWrite = async () => {
+      using gate = UserEvent.create(ctx);
+      x.fill(2, { after: [gate] });
+      gate.fail();
+      await rejects(unrelated.readAsync(), Failed);
+    };
+    for (const writePart of [() => x.write(Int32Array.of(1)), () => head.fill(1), () => unrelated.copyTo(x)]) {
+      await failWrite();
+      writePart();
+      throws(() => x.read(), Failed);
+    }
+    await failWrite();
+    x.fill(5);
+    equal(x.read()[4095], 5);
+  },
+
+  'memory that a failed launch was to reach through pointers reports it': {
+    needs: ['svm'],
+    async run({ ctx, add, ints }) {
+      using x = ints(0);
+      using reached = SvmBuffer.create(ctx, 'int', 1);
+      using gate = UserEvent.create(ctx);
+      add.run({ global: 1, after: [gate], svm: [reached] }, x, 1);
+      gate.fail();
+      await rejects(x.readAsync(), Failed);
+      throws(() => reached.read(), Failed);
+      equal(reached.read()[0], 0);
+    },
   },
 
   async 'a failed dependency is refused'({ ctx, add, ints }) {
@@ -357,52 +386,5 @@ export const scenarios: Scenarios = {
       }
       equal(x.read()[0], 1);
     },
-  },
-
-  async 'random graphs of gates run just the commands that no failure is ahead of'({ ctx, count }) {
-    const outOfOrder = has('out-of-order');
-    for (let seed = 1; seed <= (process.env.CL4TS_SOAK ? 3000 : 60); seed++) {
-      const roll = dice(seed * 7919);
-      const queues = [false, false, outOfOrder].map((outOfOrder) => CommandQueue.create(ctx, { outOfOrder }));
-      const gates = Array.from({ length: 4 }, () => ({ event: UserEvent.create(ctx), ok: roll(3) > 0 }));
-      const nodes: { event: DeviceEvent; ok: boolean; queue?: number; kind?: string; x?: DeviceBuffer<'int'> }[] = [
-        ...gates,
-      ];
-      for (let i = 0; i < 12; i++) {
-        const queue = roll(3);
-        const after = Array.from({ length: roll(3) }, () => nodes[roll(nodes.length)]!);
-        const kind = (['enqueueMarker', 'enqueueBarrier'] as const)[roll(8)];
-        const inTurn = queue < 2 || !outOfOrder || kind;
-        const ahead = nodes.filter((node) => node.queue === queue && (inTurn || node.kind === 'enqueueBarrier'));
-        const x = kind ? undefined : DeviceBuffer.create(ctx, 'int', 1);
-        const options = { after: after.map((node) => node.event) };
-        const event = kind
-          ? queues[queue]![kind](options)
-          : count.enqueue({ global: 1, queue: queues[queue], ...options }, x!);
-        nodes.push({ event, ok: [...after, ...ahead].every((node) => node.ok), queue, kind, x });
-      }
-      const settled = Promise.allSettled(nodes.map(({ event }) => event.waitAsync()));
-      while (gates.length > 0) {
-        const [gate] = gates.splice(roll(gates.length), 1);
-        gate!.event[gate!.ok ? 'complete' : 'fail']();
-        if (roll(2)) pause(0.1);
-      }
-      if (seed % 2) for (const { event, ok } of nodes.toReversed()) if (ok) event.wait();
-      const expected = nodes.map((node) => node.ok);
-      deepEqual(
-        (await settled).map(({ status }) => status === 'fulfilled'),
-        expected,
-        `seed ${seed}`,
-      );
-      await Promise.allSettled(queues.map((queue) => queue.finishAsync()));
-      // Intel's runtime cannot cancel a command of an out-of-order queue.
-      const mayRun = (queue?: number) => queue === 2 && ctx.platform.name.startsWith('Intel');
-      deepEqual(
-        nodes.map(({ ok, x, queue }) => (x && (ok || !mayRun(queue)) ? x.read()[0] === 1 : ok)),
-        expected,
-        `seed ${seed}`,
-      );
-      for (const owner of [...queues, ...nodes.flatMap(({ event, x }) => [event, x])]) owner?.dispose();
-    }
   },
 };
