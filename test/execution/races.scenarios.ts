@@ -84,13 +84,16 @@ export const scenarios: Scenarios = {
       using queue = CommandQueue.create(ctx, { outOfOrder: true });
       const gates = [0, 1, 2].map(() => UserEvent.create(ctx));
       for (const gate of gates) x.fill(1, { queue, after: [gate] });
-      const markers = gates.map((gate) => {
+      const markers = gates.map((gate, index) => {
         using marker = queue.enqueueMarker();
-        const outcome = rejects(marker.waitAsync(), Failed);
+        if (index === 2) gate.complete();
         gate.dispose();
-        return outcome;
+        return marker.waitAsync();
       });
-      await Promise.all(markers);
+      deepEqual(
+        (await Promise.allSettled(markers)).map(({ status }) => status),
+        ['rejected', 'rejected', 'fulfilled'],
+      );
       await rejects(queue.finishAsync(), Failed);
     },
   },
@@ -102,7 +105,8 @@ export const scenarios: Scenarios = {
       let launches = 0;
       for (const round of rounds()) {
         using queue = CommandQueue.create(ctx, { outOfOrder: true });
-        using event = count.enqueue({ global: 1, queue }, x);
+        count.run({ global: 1, queue }, x);
+        using event = queue.enqueueMarker();
         // A wait would run the kernel on this thread, and hide a driver's thread that is stuck.
         while (event.status !== 'complete');
         launches = round + 1;
