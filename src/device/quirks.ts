@@ -43,6 +43,8 @@ export interface Traits {
   touchesFreedEvents: boolean;
   /** Whether an out-of-order queue needs `clFinish` before its release, even if all its commands have ended. */
   finishBeforeRelease: boolean;
+  /** Whether a waiting thread helps with the work, but not from koffi's stack. */
+  waitsOnHighStack: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
   hangsWhenLost: boolean;
 }
@@ -171,6 +173,11 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ survivesSeveralFailures: false }),
   },
   {
+    reason: "A thread that waits on koffi's stack takes no share of the work, so it waits on another.",
+    when: intelCpuRuntime,
+    effect: () => ({ waitsOnHighStack: true }),
+  },
+  {
     reason: 'A thread deadlocks if an out-of-order queue is released just as a kernel ends, so clFinish comes first.',
     when: intelCpuRuntime,
     effect: () => ({ finishBeforeRelease: true }),
@@ -239,6 +246,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     failureRaces: false,
     touchesFreedEvents: false,
     finishBeforeRelease: false,
+    waitsOnHighStack: false,
     hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));

@@ -6,6 +6,8 @@ import { eventQueries } from '../queries/index.js';
 import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
+import { waitOnHighStack } from '../raw/high-stack.js';
+import { addressOf } from '../raw/pointers.js';
 import type { Role } from './command.js';
 import type { ContextState } from './context-state.js';
 import type { Failure } from './failed-events.js';
@@ -24,6 +26,7 @@ export const eventCounter: Counter = {
 export type Listener = (error: CLError | undefined) => void;
 
 const oneHandle = new BigUint64Array(1);
+const oneHandleAddress = addressOf(oneHandle);
 const oneStatus = new Int32Array(1);
 
 /** The error for a blocking call that could only return after the caller has set a user event. */
@@ -123,6 +126,10 @@ export class EventState extends Resource {
     if (this.concluded || this.error) return this.error;
     if (this.blockers > 0) return wouldHang('clWaitForEvents');
     this.context.forceLatches(this.sequence);
+    if (this.queue?.device.traits.waitsOnHighStack) {
+      oneHandle[0] = this.handle;
+      waitOnHighStack('clWaitForEvents', 1n, oneHandleAddress);
+    }
     const code = this.waitInDriver();
     if (code === CL.SUCCESS) this.queue?.reached(this);
     // The wait itself failed, and the command may still be using its memory.
@@ -193,6 +200,6 @@ export class EventState extends Resource {
   /** The bare `clWaitForEvents`, which concludes nothing. */
   waitInDriver(): number {
     oneHandle[0] = this.handle;
-    return cl.clWaitForEvents(1, oneHandle);
+    return cl.clWaitForEvents(1, oneHandleAddress);
   }
 }

@@ -1,5 +1,6 @@
 // Drivers tear themselves down as the process exits, and crash if a command or a compiler is still running.
 import { skipExitHandlers, skipExitHandlersAfterWorker } from '../raw/libc.js';
+import { inWorker } from '../raw/thread.js';
 import type { ContextState, Observer } from './context-state.js';
 import { afterWork } from './fence.js';
 import { pause } from './poller.js';
@@ -12,8 +13,6 @@ let hooked = false;
 let exiting = false;
 /** In a Worker that may have work running: undoes its precaution against being terminated. */
 let callOff: (() => void) | undefined;
-
-const inWorker = (): boolean => !process.getBuiltinModule('node:worker_threads').isMainThread;
 
 /** Lets the queues run dry, and says whether they did in time. */
 function drain(): boolean {

@@ -65,6 +65,9 @@ export function issueCautiously(command: Command<unknown>, blocking: number): Ev
     prepareDependencies(command);
     if (blocking && findBlockers().length > 0) throw wouldHang(command.call);
   }
+  // Some drivers block by finishing the whole queue. The caller waits for the event in any case.
+  const mayBlock = queue.gated || queue.context.armedLatches.size > 0 ? 0 : blocking;
+  if (mayBlock !== blocking && command.issue) command.host?.stage?.(true);
   // A driver may fail a command early, and then forget what was ahead of it in the queue. So the library keeps an event
   // for the work ahead of a gate, and makes the commands that follow a failure wait for it.
   if (queue.busy && !queue.gated && findBlockers().length > 0) mark(queue);
@@ -77,8 +80,6 @@ export function issueCautiously(command: Command<unknown>, blocking: number): Ev
   if (ahead && ahead.sequence < queue.submitted) route = alsoAfter(route, ahead);
 
   const blockers = findBlockers();
-  // Some drivers block by finishing the whole queue. The caller waits for the event in any case.
-  const mayBlock = queue.gated || queue.context.armedLatches.size > 0 ? 0 : blocking;
   const event =
     blockers.length > 0 ? issueBlocked(command, route, blockers, waitsForAll) : issue(command, route, true, mayBlock)!;
   event.watch();

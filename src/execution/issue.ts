@@ -1,6 +1,7 @@
 // Hands one command to the driver.
 import { driverError } from '../errors/check.js';
 import { ExecStatusErrorForEventsInWaitList } from '../errors/generated/codes.js';
+import { inWorker } from '../raw/thread.js';
 import { type Command, issueMarker, type Route } from './command.js';
 import { eventOut, waitList } from './event-arguments.js';
 import { EventState } from './event-state.js';
@@ -25,6 +26,17 @@ function noteUse({ touches, role }: Command<unknown>, sequence: number): void {
   }
 }
 
+/** A transfer that a CPU driver splits among its threads. */
+const LARGE_BYTES = 256 * 1024;
+
+/**
+ * Whether a blocking command is left to the wait that follows it, in which this thread can share the work. A Worker may
+ * be terminated between the two, and its arrays freed.
+ */
+function sharesTheWork(size: number, { queue, after }: Route): boolean {
+  return queue.device.traits.waitsOnHighStack && (size >= LARGE_BYTES || queue.busy || after.length > 0) && !inWorker();
+}
+
 /** Makes the call. An event that comes back holds one reference. */
 export function issue(
   command: Command<unknown>,
@@ -35,7 +47,8 @@ export function issue(
   const { queue, after } = route;
   const count = after.length === 0 ? 0 : waitList.pack(after);
   const list = count === 0 ? 0n : waitList.address;
-  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOut.address : 0n, blocking);
+  const blocks = blocking !== 0 && sharesTheWork(command.size, route) ? 0 : blocking;
+  const code = (command.issue ?? issueMarker)(queue.target, count, list, wantEvent ? eventOut.address : 0n, blocks);
   if (code !== 0) throw driverError(code, command.call, command.subject);
   const { context } = queue;
   queue.submitted = ++context.sequence;

@@ -6,6 +6,7 @@ import { queueQueries } from '../queries/index.js';
 import { ask, type Requirement } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
+import { waitOnHighStack } from '../raw/high-stack.js';
 import { Address, NULL } from '../raw/launch-calls.js';
 import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
@@ -152,6 +153,7 @@ export class QueueState extends Resource {
 
   private drain(): void {
     this.context.forceLatches(this.submitted);
+    if (this.busy && this.device.traits.waitsOnHighStack) waitOnHighStack('clFinish', this.target);
     check(cl.clFinish(this.target), 'clFinish', this);
     this.completed = this.submitted;
     this.context.reap();

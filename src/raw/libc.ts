@@ -9,6 +9,12 @@ interface Libc {
   memset(target: Pointer, byte: number, bytes: number): void;
   sigaction(signal: number, action: Pointer, previous: Pointer): number;
   flock(descriptor: number, operation: number): number;
+  mmap(wanted: bigint, bytes: number, protection: number, flags: number, descriptor: number, offset: number): bigint;
+  mprotect(address: bigint, bytes: number, protection: number): number;
+  munmap(address: bigint, bytes: number): number;
+  getcontext(context: Pointer): number;
+  makecontext(context: Pointer, entry: Pointer, count: 2, first: bigint, second: bigint): void;
+  swapcontext(saved: Pointer, next: Pointer): number;
 }
 
 const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
@@ -19,6 +25,12 @@ const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
   memset: ['void', ['void *', 'int', 'size_t']],
   sigaction: ['int', ['int', 'void *', 'void *']],
   flock: ['int', ['int', 'int']],
+  mmap: ['void *', ['void *', 'size_t', 'int', 'int', 'int', 'long']],
+  mprotect: ['int', ['void *', 'size_t', 'int']],
+  munmap: ['int', ['void *', 'size_t']],
+  getcontext: ['int', ['void *']],
+  makecontext: ['void', ['void *', 'void *', 'int', 'void *', 'void *']],
+  swapcontext: ['int', ['void *', 'void *']],
 };
 
 let loaded: Library | undefined;
@@ -45,7 +57,7 @@ export function viewOf(address: bigint, byteLength: number): ArrayBuffer {
 }
 
 /** The address of one of the process's own symbols, if it has that one. */
-function symbol(name: string): bigint | undefined {
+export function symbol(name: string): bigint | undefined {
   try {
     return process.platform === 'win32' ? undefined : (runtime().symbol(name) as bigint);
   } catch {
