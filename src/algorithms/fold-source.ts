@@ -82,7 +82,11 @@ ${SCAN} {
       p += (Acc8)(zero.s0, p.s012, zero.s0, p.s456);
       p += (Acc8)(zero.s01, p.s01, zero.s01, p.s45);
       p += (Acc8)(zero.lo, p.s3333);
-      PUT8(i, (carry + before) + (EXCLUSIVE ? (Acc8)(zero.s0, p.s012, p.s3456) : p));
+      const Acc8 sums = (carry + before) + (EXCLUSIVE ? (Acc8)(zero.s0, p.s012, p.s3456) : p);
+#ifdef STREAMS
+      if (STREAMS) STREAM8(i, sums); else
+#endif
+      PUT8(i, sums);
       carry += p.s77777777;
     }
     Acc run = carry.s0;
@@ -180,6 +184,18 @@ ${SCAN} {
 }`,
 };
 
+/** An output of this size is no longer in the cache when it is next read. */
+const STREAMED_BYTES = 32 * 1024 * 1024;
+
+/** C that stores eight elements past the cache, which spares reading what they overwrite. */
+const STREAMING = `
+#ifdef __has_builtin
+#if __has_builtin(__builtin_nontemporal_store)
+#define STREAMS (n >= ${STREAMED_BYTES} / sizeof(Acc) && in != out && (size_t)out % sizeof(Acc8) == 0)
+#define STREAM8(at, value) __builtin_nontemporal_store(value, (global Acc8*)out + (at) / 8)
+#endif
+#endif`;
+
 /** C for loading and storing eight elements. Integers are added as unsigned ones, which may wrap. */
 function eightAtOnce({ input, output }: Fold): string {
   const type = output.floating ? output.valueName : unsignedOf(output.byteLength);
@@ -187,7 +203,7 @@ function eightAtOnce({ input, output }: Fold): string {
   return `
 typedef ${type}8 Acc8;
 #define GET8(at) as_${type}8(convert_${output.valueName}8(${loadRun(input, 8, 'in', 'at')}))
-#define PUT8(at, value) ${storeRun(output, 8, 'out', 'at', stored)}`;
+#define PUT8(at, value) ${storeRun(output, 8, 'out', 'at', stored)}${output.scalar === 'half' ? '' : STREAMING}`;
 }
 
 /** What a fold is for, which decides its second kernel. */

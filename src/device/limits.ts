@@ -14,6 +14,7 @@ export interface MemoryLimits {
   /** Whether device memory is the host's own. */
   readonly onHost: boolean;
   readonly zeroCopy: boolean;
+  readonly wantsHugePages: boolean;
 }
 
 /** The strictest of each limit. */
@@ -33,5 +34,6 @@ export function memoryLimitsOf(devices: readonly DeviceState[]): MemoryLimits {
     largeBufferFlags: devices[0]!.traits.largeBufferFlags,
     onHost,
     zeroCopy: devices.every(({ traits }) => traits.zeroCopy),
+    wantsHugePages: devices.every(({ traits }) => traits.wantsHugePages),
   };
 }

@@ -45,6 +45,8 @@ export interface Traits {
   finishBeforeRelease: boolean;
   /** Whether a waiting thread helps with the work, but not from koffi's stack. */
   waitsOnHighStack: boolean;
+  /** Whether each buffer gets new pages from Linux, which are small unless huge ones are asked for. */
+  wantsHugePages: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
   hangsWhenLost: boolean;
 }
@@ -178,6 +180,12 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ waitsOnHighStack: true }),
   },
   {
+    reason:
+      'Every buffer gets new pages, which are slow to touch first, so a large uninitialised one asks for huge pages.',
+    when: (facts) => intelCpuRuntime(facts) && facts.os === 'linux',
+    effect: () => ({ wantsHugePages: true }),
+  },
+  {
     reason: 'A thread deadlocks if an out-of-order queue is released just as a kernel ends, so clFinish comes first.',
     when: intelCpuRuntime,
     effect: () => ({ finishBeforeRelease: true }),
@@ -247,6 +255,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     touchesFreedEvents: false,
     finishBeforeRelease: false,
     waitsOnHighStack: false,
+    wantsHugePages: false,
     hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));

@@ -8,6 +8,7 @@ import { CL } from '../raw/generated/constants.js';
 import type { Pointer } from '../raw/types.js';
 import { hostMay } from './access.js';
 import { allocated, makeRoom, withZeros } from './budget.js';
+import { preferHugePages } from './huge-pages.js';
 import { LinearState, type MapResult } from './linear-state.js';
 import { type Call, memCounter, type MemoryParts } from './memory-state.js';
 import { rowsOverlap, shifted, sizes } from './rect.js';
@@ -130,7 +131,9 @@ export function allocateBuffer(context: ContextState, bytes: number, flags: numb
 /** A new buffer, a copy of `source` or else uninitialised. */
 export function createBuffer(context: ContextState, byteLength: number, flags: number, source?: Pointer): BufferState {
   const handle = allocateBuffer(context, byteLength, source ? flags | CL.MEM_COPY_HOST_PTR : flags, source);
-  return new BufferState({ handle, parent: context, byteLength, flags });
+  const buffer = new BufferState({ handle, parent: context, byteLength, flags });
+  if (!source) releasingOnError(buffer, () => preferHugePages(buffer));
+  return buffer;
 }
 
 /** From this size on, a device with memory of its own fills faster than the host can send it zeros. */

@@ -4,6 +4,7 @@ import { koffi } from './koffi.js';
 import { libc, symbol } from './libc.js';
 import { exported } from './loader.js';
 import { addressOf } from './pointers.js';
+import { inWorker } from './thread.js';
 
 /** Kernels run on it. It is as large as koffi's, with a guard below. */
 const STACK_BYTES = 16 * 1024 * 1024;
@@ -34,11 +35,20 @@ function mapStack(mainStack: bigint): bigint | undefined {
 type Wait = 'clFinish' | 'clWaitForEvents';
 type Runner = (name: Wait, first: bigint, second: bigint) => void;
 
+/** Null if there is no high stack to be had. */
+let runner: Runner | null | undefined;
+
 function createRunner(): Runner | null {
   // The layouts above are those of glibc on x86-64, which alone has this symbol there.
   const stackEnd = process.platform === 'linux' && process.arch === 'x64' ? symbol('__libc_stack_end') : undefined;
   const stack = stackEnd && mapStack(koffi.decode(stackEnd, 'void *') as bigint);
   if (!stack) return null;
+  if (inWorker()) {
+    process.once('exit', () => {
+      runner = null;
+      libc.munmap(stack - BigInt(GUARD_BYTES), GUARD_BYTES + STACK_BYTES);
+    });
+  }
   const [callee, caller] = [new BigUint64Array(CONTEXT_BYTES / 8), new BigUint64Array(CONTEXT_BYTES / 8)];
   libc.getcontext(callee);
   [callee[LINK], callee[STACK_ADDRESS], callee[STACK_SIZE]] = [addressOf(caller), stack, BigInt(STACK_BYTES)];
@@ -48,8 +58,6 @@ function createRunner(): Runner | null {
     libc.swapcontext(caller, callee);
   };
 }
-
-let runner: Runner | null | undefined;
 
 /** Makes a waiting call on the high stack, if there is one. Its code is lost, so make the ordinary call afterwards. */
 export function waitOnHighStack(name: Wait, first: bigint, second: bigint = 0n): void {

@@ -11,6 +11,7 @@ interface Libc {
   flock(descriptor: number, operation: number): number;
   mmap(wanted: bigint, bytes: number, protection: number, flags: number, descriptor: number, offset: number): bigint;
   mprotect(address: bigint, bytes: number, protection: number): number;
+  madvise(address: bigint, bytes: number, advice: number): number;
   munmap(address: bigint, bytes: number): number;
   getcontext(context: Pointer): number;
   makecontext(context: Pointer, entry: Pointer, count: 2, first: bigint, second: bigint): void;
@@ -27,6 +28,7 @@ const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
   flock: ['int', ['int', 'int']],
   mmap: ['void *', ['void *', 'size_t', 'int', 'int', 'int', 'long']],
   mprotect: ['int', ['void *', 'size_t', 'int']],
+  madvise: ['int', ['void *', 'size_t', 'int']],
   munmap: ['int', ['void *', 'size_t']],
   getcontext: ['int', ['void *']],
   makecontext: ['void', ['void *', 'void *', 'int', 'void *', 'void *']],

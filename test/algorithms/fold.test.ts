@@ -69,6 +69,17 @@ test('a scan of floats goes on past 2^24, where a plain loop stalls', (t) => {
   expect(x.read({ offset: 2e7 - 1 })[0]).toBe(2e7);
 });
 
+test.for([false, true])('a scan too large for the cache is whole, exclusive: %s', (exclusive, t) => {
+  needs(t, 'native-speed');
+  const data = new Uint32Array(2 ** 23 + 13).map((_, i) => Math.imul(i, 0x9e3779b1));
+  using x = DeviceBuffer.from(rig.ctx, data);
+  using into = DeviceBuffer.create(rig.ctx, 'uint', data.length, { uninitialized: true });
+  scan(x, { into, exclusive });
+  let total = 0;
+  const expected = data.map((value) => (total = (total + value) >>> 0) - (exclusive ? value : 0));
+  expect(into.read().findIndex((value, i) => value !== expected[i])).toBe(-1);
+});
+
 test('an identity may be a number', () => {
   using x = DeviceBuffer.from(rig.ctx, Float32Array.of(-3, -1, -2));
   using none = DeviceBuffer.create(rig.ctx, 'float', 0);

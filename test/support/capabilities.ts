@@ -40,6 +40,8 @@ const checks = {
   /** Kernels are compiled and run in the background; Oclgrind interprets them inside the call that waits. */
   'native-speed': () => !simulated(),
   oclgrind: simulated,
+  'intel-cpu-runtime': () =>
+    text(CL.DEVICE_VERSION).includes('(Build') && word(CL.DEVICE_TYPE) === Number(CL.DEVICE_TYPE_CPU),
   'native-using': () => Number.parseInt(process.versions.node) >= 24,
   /** For what no lane can change, in a file that other lanes run too. */
   'default-lane': () => process.env.CL4TS_EXTRA_LANE === undefined,
