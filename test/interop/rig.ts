@@ -1,6 +1,7 @@
 // What the scenarios start from, in a child process under the interop layer.
 import assert from 'node:assert/strict';
 import { closeSync, ftruncateSync, readdirSync, readlinkSync, readSync, writeSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { type Context, LeakCheck } from 'cl4ts';
 import koffi from 'koffi';
 import { layer } from '../support/layer-control.js';
@@ -76,6 +77,12 @@ export function scenariosIn(ctx: Context) {
       await step();
     }
     await new Promise(setImmediate);
+    // On some drivers the events of failed commands are released a little later.
+    const deadline = Date.now() + 5000;
+    while (layer.live().event !== before.live.event && Date.now() < deadline) {
+      settle(ctx);
+      await setTimeout(10);
+    }
     assert.deepEqual(state(), before);
   };
 }
