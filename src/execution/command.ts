@@ -2,7 +2,8 @@ import type { Subject } from '../errors/check.js';
 import { cl } from '../raw/commands.js';
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
-import type { Span, Usage } from './usage.js';
+import type { Span } from './stale-bytes.js';
+import type { Usage } from './usage.js';
 
 /** Where a command goes, and what it waits for. */
 export interface Route {
@@ -63,6 +64,10 @@ export class Command<T = void> {
   /** Bytes moved, or work-items launched, for traces. */
   size = 0;
   touches = NO_TOUCHES;
+  /** Where in its first touch its `size` bytes start, if they are one run. */
+  offset: number | undefined = undefined;
+  /** Whether it is the library's own, and of no interest in a trace. */
+  hidden = false;
   /** Commands to enqueue first. Each waits for the one before it, and this waits for the last. */
   before: readonly Command<unknown>[] | undefined = undefined;
   /** Whether, in an out-of-order queue, it waits for all earlier commands, and whether all later ones wait for it. */
@@ -85,6 +90,18 @@ export class Command<T = void> {
     return this;
   }
 
+  at(offset: number): this {
+    this.offset = offset;
+    return this;
+  }
+
+  /** The bytes that it keeps within, of one of its touches that has an operand. */
+  spanOf(touch: Touch): Span {
+    const operand = touch.operand!;
+    if (this.offset === undefined || touch !== this.touches[0]) return operand;
+    return { start: operand.start + this.offset, end: operand.start + this.offset + this.size };
+  }
+
   /** Notes the memory that it works on, as its role says, and any that it only reads. */
   touching(operand: NonNullable<Touch['operand']>, source?: Touch['operand']): this {
     this.touches = [
@@ -93,7 +110,7 @@ export class Command<T = void> {
         writes: this.role === 'device' || this.role === 'upload',
         partly: this.size < operand.end - operand.start,
       },
-      { operand: source, writes: false, partly: true },
+      { operand: source, writes: false },
     ];
     return this;
   }

@@ -45,7 +45,7 @@ export class ContextState extends Resource implements Scope, Pollable {
   readonly queues = new Set<QueueState>();
   readonly cache = new OwningCache();
   readonly gates = new Set<GateState>();
-  readonly failedEvents = new FailedEvents();
+  readonly failedEvents = new FailedEvents(this.queues);
   /** The latches that wait only for running commands. */
   readonly armedLatches = new Set<Latch>();
   /** The default on-device queue of each device, which kernels use without an owner. */

@@ -10,7 +10,6 @@ import { waitOnHighStack } from '../raw/high-stack.js';
 import { addressOf } from '../raw/pointers.js';
 import type { Role } from './command.js';
 import type { ContextState } from './context-state.js';
-import type { Failure } from './failed-events.js';
 import type { Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
 
@@ -58,8 +57,6 @@ export class EventState extends Resource {
   soleCause: EventState | undefined = undefined;
   latch: Latch | undefined = undefined;
   echo: EventState | undefined = undefined;
-  /** Set if the driver may still touch the event after it has failed. */
-  failure: Failure | undefined = undefined;
   private cleanups: Listener[] | undefined = undefined;
   private waiters: Set<Listener> | undefined = undefined;
 
@@ -155,8 +152,8 @@ export class EventState extends Resource {
   }
 
   protected override destroy(): void {
-    if (this.failure === undefined) this.releaseNow();
-    else this.context.failedEvents.keep(this.failure, this.releaseNow.bind(this));
+    if (this.error === undefined || !this.queue?.device.traits.touchesFreedEvents) this.releaseNow();
+    else this.context.failedEvents.keep(this.releaseNow.bind(this));
   }
 
   // The specification lets events be released behind a user event.

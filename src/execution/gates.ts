@@ -7,8 +7,6 @@ import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
 import { EventState } from './event-state.js';
-import type { Failure } from './failed-events.js';
-import { afterWork } from './fence.js';
 import { hurry } from './poller.js';
 import { bySequence } from './watchlist.js';
 
@@ -16,7 +14,7 @@ const CALL = 'clSetUserEventStatus';
 const FAILED = CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
 /** Fails everything behind `gate`. The walks here are loops, as a chain may be longer than the stack is deep. */
-function doomDependents(gate: EventState, error: CLError, failure: Failure | undefined): void {
+function doomDependents(gate: EventState, error: CLError): void {
   const doomed = new Set(gate.dependents);
   for (const event of doomed) {
     if (event.error) doomed.delete(event);
@@ -27,7 +25,6 @@ function doomDependents(gate: EventState, error: CLError, failure: Failure | und
   for (const event of [...doomed].sort(bySequence)) {
     context.caution++;
     event.whenConcluded(() => context.caution--);
-    event.failure = failure;
     event.fail(error);
     if (event.latch?.mayFail) event.latch.set(false);
   }
@@ -113,17 +110,13 @@ export class GateState extends EventState {
     this.blockers = 0;
     this.context.gates.delete(this);
     this.context.caution--;
-    let failure: Failure | undefined;
     if (code !== CL.SUCCESS) {
       const detail = `${this.toString()} failed, or was disposed unset, and the commands that waited for it failed too.`;
       const error = new ExecStatusErrorForEventsInWaitList(detail, 'clWaitForEvents');
       this.fail(error);
-      if (this.dependents && this.context.devices.some(({ traits }) => traits.touchesFreedEvents))
-        failure = { quietSince: Infinity };
-      doomDependents(this, error, failure);
+      doomDependents(this, error);
     }
     if (this.dependents) unblockDependents(this);
-    if (failure) afterWork([...this.context.queues], () => (failure.quietSince = performance.now()));
     hurry();
     super.conclude(code);
     this.unpin();

@@ -5,10 +5,26 @@ import { type EventState, wouldHang } from './event-state.js';
 import { issue, prepareDependencies } from './issue.js';
 import { holdersFor, Latch } from './latch.js';
 import type { QueueState } from './queue-state.js';
+import { StaleBytes } from './stale-bytes.js';
 
 /** Whether the command is a marker that waits for a whole out-of-order queue, which it does only with no wait list. */
 function keepsEmptyList({ queue, after }: Route, waitsForAll: boolean): boolean {
   return waitsForAll && !queue.inOrder && after.length === 0;
+}
+
+/** If the command fails, the memory that it was to write is stale. If it is a read, it reports that for what it reads. */
+function noteFailureInMemory(command: Command<unknown>, event: EventState): void {
+  event.context.tracksUse = true;
+  for (const touch of command.touches) {
+    const { operand, writes } = touch;
+    if (!operand || !(writes || command.role === 'download')) continue;
+    const [{ usage }, span] = [operand, command.spanOf(touch)];
+    event.addWaiter(() => {
+      if (!event.error) return;
+      if (writes) (usage.stale ??= new StaleBytes()).add(span, event);
+      else usage.stale?.take(span);
+    });
+  }
 }
 
 /** As `issue`, for a command that stands behind a gate. */
@@ -31,9 +47,7 @@ function issueBlocked(
     latch?.set(true);
     throw error;
   }
-  queue.context.tracksUse = true;
-  for (const { operand, writes } of command.touches)
-    if (operand && writes) operand.usage.noteGatedWrite(operand, event);
+  noteFailureInMemory(command, event);
   event.latch = latch;
   if (holders.length === 1 && !latch) event.soleCause = first;
   event.standBehind(blockers);
@@ -72,8 +86,10 @@ export function issueCautiously(command: Command<unknown>, blocking: number): Ev
   // for the work ahead of a gate, and makes the commands that follow a failure wait for it.
   if (queue.busy && !queue.gated && findBlockers().length > 0) mark(queue);
   if (queue.device.traits.failureRaces && keepsEmptyList(route, waitsForAll)) {
-    // It has no list for an echo to go in, so a marker in the queue does that job.
-    const causes = findBlockers().filter((event) => !event.error);
+    // It has no list for an echo to go in, so a marker in the queue does that job, unless an earlier command does.
+    const failsAlone = ({ error, soleCause, sequence }: EventState): boolean =>
+      !error && soleCause?.queue !== queue && sequence !== queue.lastMarker;
+    const causes = findBlockers().filter(failsAlone);
     if (causes.length > 0) mark(queue, causes);
   }
   const ahead = queue.inOrder ? queue.watchlist.lastHealthy() : undefined;

@@ -17,12 +17,13 @@ export function prepareDependencies({ call, route }: Command<unknown>): void {
   }
 }
 
-function noteUse({ touches, role }: Command<unknown>, sequence: number): void {
-  for (const { operand, writes, partly } of touches) {
-    if (!operand) continue;
-    operand.usage.lastUse = sequence;
-    if (role === 'download') operand.usage.forgetGatedWrites();
-    else if (writes && !partly) operand.usage.forgetGatedWrites(operand);
+function noteUse(command: Command<unknown>, sequence: number): void {
+  for (const touch of command.touches) {
+    const usage = touch.operand?.usage;
+    if (!usage) continue;
+    usage.lastUse = sequence;
+    if (usage.stale && touch.writes && (!touch.partly || command.offset !== undefined))
+      usage.stale.overwrite(command.spanOf(touch));
   }
 }
 

@@ -69,7 +69,10 @@ export function holdersFor(queue: QueueState, all: readonly EventState[], isMark
   const ordered = (event: EventState): boolean =>
     event.queue === queue && queue.inOrder && event.sequence === queue.submitted;
   // Naming the cause itself, and not the command before, keeps a failure from recursing down the whole queue.
-  const causes = new Set(blockers.map((event) => (ordered(event) && event.soleCause) || event));
+  // That cause may have ended, while the command still stands behind one that has failed.
+  const causes = new Set(
+    blockers.map((event) => (ordered(event) && event.soleCause?.blockers ? event.soleCause : event)),
+  );
   const [first] = causes;
   const mayFail = queue.inOrder && !isMarker;
   if (queue.device.traits.survivesSeveralFailures || (causes.size === 1 && !first!.queue && mayFail))

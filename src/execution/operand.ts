@@ -3,6 +3,7 @@ import { type Counter, Resource } from '../ownership/resource.js';
 import { alsoAfter, Command, type HostSide, type Issue, type Role, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import { afterWork } from './fence.js';
+import { overlap } from './stale-bytes.js';
 import { Usage } from './usage.js';
 
 /** The state of anything that a command can work on, or a kernel take as an argument. */
@@ -45,8 +46,7 @@ export abstract class Operand extends Resource {
 
   private useChecked(route: Route, call: string): Route {
     for (const guard of this.usage.guards) {
-      if (guard.start < this.end && this.start < guard.end)
-        throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
+      if (overlap(guard, this)) throw new InvalidOperation(`${this.toString()} ${guard.reason}.`, call);
     }
     return this.useUnguarded(route);
   }

@@ -5,11 +5,11 @@ import { issueCautiously } from './issue-cautiously.js';
 import { issue, prepareDependencies } from './issue.js';
 
 /** Before a read: throws, once, the failure of the command that was to write its memory, or else that of its queue. */
-export function throwEarlierFailure({ touches, route: { queue } }: Command<unknown>): void {
-  const usage = touches[0]?.operand?.usage;
-  const write = usage?.failedWrite();
+export function throwEarlierFailure(command: Command<unknown>): void {
+  const { queue } = command.route;
+  const [touch] = command.touches;
+  const write = touch?.operand?.usage.stale?.take(command.spanOf(touch));
   if (!write) return queue.throwFailure('download');
-  usage!.forgetGatedWrites();
   for (const told of [queue, write.queue!]) if (told.failure === write.error) told.failure = undefined;
   throw write.error;
 }

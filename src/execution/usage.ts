@@ -1,11 +1,6 @@
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
-
-/** Some bytes of an allocation. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import type { Span, StaleBytes } from './stale-bytes.js';
 
 /** Bytes that commands must keep off for now. */
 export interface Guard extends Span {
@@ -31,24 +26,8 @@ export class Usage {
   escaped = false;
   /** While the context `tracksUse`: the sequence number of its latest command, or 0 once that is known to have ended. */
   lastUse = 0;
-  /** Likewise, the commands that were to write it from behind a gate, and that no read or later write has followed. */
-  private gatedWrites: (Span & { readonly event: EventState })[] | undefined = undefined;
-
-  noteGatedWrite({ start, end }: Span, event: EventState): void {
-    const writes = (this.gatedWrites ??= []);
-    while (writes[0]?.event.concluded && !writes[0].event.error) writes.shift();
-    writes.push({ start, end, event });
-  }
-
-  /** Forgets the gated writes that lie within `span`; by default all. */
-  forgetGatedWrites(span?: Span): void {
-    this.gatedWrites = span && this.gatedWrites?.filter(({ start, end }) => start < span.start || end > span.end);
-  }
-
-  /** A gated write that has failed, and that no finish has reported. */
-  failedWrite(): EventState | undefined {
-    return this.gatedWrites?.find(({ event }) => event.error && event.sequence > event.queue!.toldUntil)?.event;
-  }
+  /** Undefined until a write has failed. */
+  stale: StaleBytes | undefined = undefined;
 
   guard(guard: Guard): void {
     this.guards = [...this.guards, guard];

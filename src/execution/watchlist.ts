@@ -40,6 +40,11 @@ export class Watchlist {
     return this.events.filter((event) => event.blockers > 0 && !event.error && event.sequence < later.sequence);
   }
 
+  /** The events that stand behind no gate. */
+  unblocked(): EventState[] {
+    return this.events.filter((event) => event.blockers === 0);
+  }
+
   /** The newest event that stands behind no gate. */
   lastUnblocked(): EventState | undefined {
     this.sort();

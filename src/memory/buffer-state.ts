@@ -99,7 +99,7 @@ export class BufferState extends LinearState {
     return this.command('clEnqueueCopyBuffer', 'device', route, length, issue, {
       stage: () => void (source = createBuffer(this.context, length, CL.MEM_READ_ONLY, element)),
       end: () => source?.release(),
-    });
+    }).at(offset);
   }
 
   protected duplicate(target: BufferState, offset: number, targetOffset: number, size: number): Call {

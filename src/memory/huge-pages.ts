@@ -18,9 +18,9 @@ export function preferHugePages(buffer: LinearState): void {
   const { route } = context.serviceQueue;
   const region = { address: 0n };
   const calls = [buffer.map(CL.MAP_WRITE_INVALIDATE_REGION, 0, byteLength, region), buffer.unmap(() => region.address)];
-  const event = begin(
-    inSequence(calls.map(([name, issue]) => buffer.command(name, 'order', route, byteLength, issue))),
-  );
+  const commands = calls.map(([name, issue]) => buffer.command(name, 'order', route, byteLength, issue));
+  for (const command of commands) command.hidden = true;
+  const event = begin(inSequence(commands));
   buffer.usage.orderAfter(event);
   event.release();
   // It is only advice, and the system may refuse it.

@@ -21,12 +21,14 @@ export abstract class LinearState extends MemoryState {
   protected abstract duplicate(target: this, offset: number, targetOffset: number, size: number): Call;
 
   transfer<T>(direction: Direction, route: Route, offset: number, size: number, host: HostEnd<T>): Command<T> {
-    return this.hostCommand(direction, route, size, this.move(direction, offset, size, host), host);
+    return this.hostCommand(direction, route, size, this.move(direction, offset, size, host), host).at(offset);
   }
 
   copy(target: this, route: Route, offset: number, targetOffset: number, size: number): Command {
     const overlaps = (): boolean => Math.abs(this.start + offset - (target.start + targetOffset)) < size;
-    return this.copyCommand(target, route, size, this.duplicate(target, offset, targetOffset, size), overlaps);
+    return this.copyCommand(target, route, size, this.duplicate(target, offset, targetOffset, size), overlaps).at(
+      targetOffset,
+    );
   }
 
   /** Repeats `element`, of any size, over a range that holds a whole number of them. */
@@ -41,7 +43,8 @@ export abstract class LinearState extends MemoryState {
     for (let done = length; done < size; done *= 2)
       commands.push(this.copy(this, route, offset, offset + done, Math.min(done, size - done)));
     // The plain form of a fill does not wait, and stages host memory only for the commands before the last.
-    if (size === length) commands.push(this.command('clEnqueueMarkerWithWaitList', 'device', route, size, issueMarker));
+    if (size === length)
+      commands.push(this.command('clEnqueueMarkerWithWaitList', 'device', route, size, issueMarker).at(offset));
     return inSequence(commands);
   }
 
@@ -49,7 +52,7 @@ export abstract class LinearState extends MemoryState {
   protected store(route: Route, element: Uint8Array, offset: number): Command {
     const host = fromArray(this.context, element);
     const [name, issue] = this.move('upload', offset, element.length, host);
-    return this.command(name, 'device', route, element.length, issue, host);
+    return this.command(name, 'device', route, element.length, issue, host).at(offset);
   }
 
   private fillWithPattern(route: Route, pattern: Uint8Array, offset: number, size: number): Command {
@@ -58,7 +61,7 @@ export abstract class LinearState extends MemoryState {
     for (let done = 0; done === 0 || done < size; done += fillLimit) {
       const piece = Math.min(fillLimit, size - done);
       const [name, issue] = this.repeat(pattern, offset + done, piece);
-      commands.push(this.command(name, 'device', route, piece, issue));
+      commands.push(this.command(name, 'device', route, piece, issue).at(offset + done));
     }
     return inSequence(commands);
   }

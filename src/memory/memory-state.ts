@@ -101,7 +101,9 @@ export class MemoryState extends Operand {
       (flag(options?.toHost, 'toHost') ? CL.MIGRATE_MEM_OBJECT_HOST : 0) |
       (flag(options?.discard, 'discard') ? CL.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED : 0);
     const [name, issue] = this.migrate(flags);
-    return this.command(name, 'device', route, this.byteLength, issue);
+    const command = this.command(name, 'device', route, this.byteLength, issue);
+    command.touches = [{ operand: this, writes: false }];
+    return command;
   }
 
   /** `address` is asked for at the time of the call. */

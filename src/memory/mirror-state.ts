@@ -204,7 +204,7 @@ function synchronize(device: BufferState, direction: Direction, route: Route, of
   };
   return inSequence([
     device.command(mapName, 'order', route, size, map),
-    device.command(unmapName, direction, route, size, unmapOnce, { end }),
+    device.command(unmapName, direction, route, size, unmapOnce, { end }).at(offset),
   ]);
 }
 

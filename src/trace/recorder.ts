@@ -87,6 +87,9 @@ function report({ operation, subject, size, track, returnedMs, event, failed, ti
   };
 }
 
+// Markers and barriers do no work, and most are the library's own.
+const isShown = (command: Command<unknown>): boolean => !onlyOrders(command) && !command.hidden;
+
 /** Keeps the latest commands of a context. */
 export class Recorder implements Observer {
   /** How many commands it has seen. */
@@ -106,12 +109,11 @@ export class Recorder implements Observer {
   }
 
   prepare(command: Command<unknown>): void {
-    if (!onlyOrders(command)) enterTwin(command.route.queue);
+    if (isShown(command)) enterTwin(command.route.queue);
   }
 
   enqueued(command: Command<unknown>, event: EventState): void {
-    // Markers and barriers do no work, and most are the library's own.
-    if (onlyOrders(command)) return;
+    if (!isShown(command)) return;
     const { queue } = command.route;
     const entry: Entry = {
       returnedMs: Number(process.hrtime.bigint() - this.began) / 1e6,

@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
-import { CommandQueue, DeviceBuffer, Program } from 'cl4ts';
+import { CommandQueue, DeviceBuffer, Program, Trace } from 'cl4ts';
 import type { Scenarios } from '../execution/play.js';
 
 const MIB = 2 ** 20;
@@ -44,13 +44,15 @@ export const scenarios: Scenarios = {
     },
   },
 
-  'a large uninitialised buffer asks for huge pages': {
+  'a large uninitialised buffer asks for huge pages, and no trace shows that': {
     needs: ['intel-cpu-runtime', 'linux'],
     run({ ctx }) {
       const advised = () =>
         mappings().reduce((bytes, { start, end, text }) => bytes + (/ hg\b/.test(text) ? Number(end - start) : 0), 0);
       const before = advised();
+      using trace = Trace.start(ctx);
       using _ = DeviceBuffer.create(ctx, 'uchar', 64 * MIB, { uninitialized: true });
+      deepEqual(trace.commands(), []);
       equal(advised() - before >= 64 * MIB, existsSync('/sys/kernel/mm/transparent_hugepage'));
     },
   },

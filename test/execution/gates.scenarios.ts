@@ -135,24 +135,54 @@ export const scenarios: Scenarios = {
     }
   },
 
-  async 'a failed write is forgotten only when all that it was to write has been written'({ ctx, ints }) {
-    using unrelated = ints(3);
+  'the bytes of a failed write are stale until they are read or written again'({ ctx, ints }) {
+    using queue = CommandQueue.create(ctx);
+    using one = ints(3);
     using x = DeviceBuffer.create(ctx, 'int', 4096);
     using head = x.subBuffer(0, 1);
-    const failWrite = async () => {
+    const write = (offset: number, length: number) => x.write(new Int32Array(length), { offset });
+    const cases: [stale: boolean, action: () => unknown][] = [
+      [true, () => write(1024, 1023)],
+      [true, () => [write(1024, 1), write(1026, 1022)]],
+      [true, () => one.copyTo(x, { targetOffset: 1024 })],
+      [true, () => [head.fill(1), head.read(), x.read({ length: 1024 }), x.read({ offset: 2048 })]],
+      [true, () => x.migrate()],
+      [false, () => write(1024, 1024)],
+      [false, () => [write(1536, 1024), x.fill(1, { length: 1536 })]],
+      [false, () => x.fill(1)],
+      [false, () => throws(() => x.read({ offset: 2047, length: 1 }), Failed)],
+    ];
+    for (const [stale, action] of cases) {
       using gate = UserEvent.create(ctx);
-      x.fill(2, { after: [gate] });
+      x.fill(2, { offset: 1024, length: 1024, queue, after: [gate] });
+      head.read();
       gate.fail();
-      await rejects(unrelated.readAsync(), Failed);
-    };
-    for (const writePart of [() => x.write(Int32Array.of(1)), () => head.fill(1), () => unrelated.copyTo(x)]) {
-      await failWrite();
-      writePart();
-      throws(() => x.read(), Failed);
+      action();
+      if (stale) throws(() => x.read(), Failed, String(action));
+      x.read();
     }
-    await failWrite();
-    x.fill(5);
-    equal(x.read()[4095], 5);
+  },
+
+  'a command may follow one whose own gate is open, behind one that has failed'({ ctx, ints }) {
+    for (const disposed of [false, true]) {
+      using x = ints(0);
+      using a = UserEvent.create(ctx);
+      using b = UserEvent.create(ctx);
+      using c = UserEvent.create(ctx);
+      x.fill(1, { after: [a, b] });
+      a.fail();
+      x.fill(2, { after: [c] });
+      c.complete();
+      if (disposed) c.dispose();
+      x.fill(3);
+      b.complete();
+      throws(() => ctx.queue.finish(), Failed);
+      equal(x.read()[0], 3);
+      // Nothing is left that would put a release off.
+      using watched = ints(0);
+      watched.retain().dispose();
+      equal(watched.referenceCount, 1);
+    }
   },
 
   'memory that a failed launch was to reach through pointers reports it': {

@@ -65,6 +65,18 @@ export const scenarios: Scenarios = {
     },
   },
 
+  '2,000 fail out of order, with a gate each': {
+    needs: ['out-of-order'],
+    async run({ ctx, ints }) {
+      using queue = CommandQueue.create(ctx, { outOfOrder: true });
+      using x = ints(3);
+      const gates = Array.from({ length: 2000 }, () => UserEvent.create(ctx));
+      const reads = Promise.allSettled(gates.map((gate) => x.readAsync({ queue, after: [gate] })));
+      for (const gate of gates) gate.dispose();
+      ok((await reads).every(({ status }) => status === 'rejected'));
+    },
+  },
+
   '20,000 wait out of order, behind a running kernel': {
     needs: ['out-of-order', 'native-speed'],
     async run({ ctx, ints, hold }) {

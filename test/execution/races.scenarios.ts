@@ -115,6 +115,45 @@ export const scenarios: Scenarios = {
     },
   },
 
+  async 'gates may be set between the commands that wait for them'({ ctx, count, ints }) {
+    for (let seed = 1; seed <= (process.env.CL4TS_SOAK ? 3000 : 150); seed++) {
+      const roll = dice(seed * 7919);
+      const kinds = [false, false, has('out-of-order')];
+      const queues = kinds.map((outOfOrder) => CommandQueue.create(ctx, { outOfOrder }));
+      const [events, unset]: [DeviceEvent[], UserEvent[]] = [[], []];
+      const launches: { x: DeviceBuffer<'int'>; done: Promise<boolean> }[] = [];
+      const setOne = () => unset.splice(roll(unset.length), 1)[0]?.[roll(2) ? 'complete' : 'fail']();
+      for (let i = 0; i < 30; i++) {
+        const step = roll(10);
+        const usable = events.filter(({ status }) => status !== 'failed');
+        const after = Array.from({ length: usable.length && roll(3) }, () => usable[roll(usable.length)]!);
+        const queue = queues[roll(3)]!;
+        if (step < 2) events.push(unset[unset.push(UserEvent.create(ctx)) - 1]!);
+        else if (step < 4) setOne();
+        else if (step < 6) events.push(queue[step === 4 ? 'enqueueMarker' : 'enqueueBarrier']({ after }));
+        else {
+          const x = ints(0);
+          const event = count.enqueue({ global: 1, queue, after }, x);
+          events.push(event);
+          launches.push({
+            x,
+            done: event.waitAsync().then(
+              () => true,
+              () => false,
+            ),
+          });
+        }
+      }
+      while (unset.length > 0) setOne();
+      await Promise.allSettled(queues.map((queue) => queue.finishAsync()));
+      for (const { x, done } of launches) if (await done) equal(x.read()[0], 1, `seed ${seed}`);
+      for (const owner of [...queues, ...events, ...launches.map(({ x }) => x)]) owner.dispose();
+      using watched = ints(0);
+      watched.retain().dispose();
+      equal(watched.referenceCount, 1, `seed ${seed}`);
+    }
+  },
+
   async 'random graphs of gates run just the commands that no failure is ahead of'({ ctx, count }) {
     const outOfOrder = has('out-of-order');
     for (let seed = 1; seed <= (process.env.CL4TS_SOAK ? 3000 : 60); seed++) {
