@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { root } from '../../tools/entries.js';
 import { condaPrefix, type LaneName, lanes, prepareLane } from '../../tools/lanes.js';
+import { buildBesideLibrary } from '../published.js';
 import { Rival, type Timing } from './rival.js';
 
 const KI = 1024;
@@ -54,12 +54,12 @@ function dataFiles(pattern: string, length: number): string {
 
 const prepared = await prepareLane(lane as LaneName);
 // One device, with every core.
-const env = { ...prepared.env, POCL_DEVICES: undefined, TSX_TSCONFIG_PATH: join(root, 'tsconfig.json') };
+const env = { ...prepared.env, POCL_DEVICES: undefined };
 const python = join(condaPrefix('pyopencl', ['pyopencl']), 'bin/python');
 execFileSync('g++', ['-O2', '-w', here('boost.cpp'), '-o', join(folder, 'boost'), '-l:libOpenCL.so.1'], {
   stdio: 'inherit',
 });
-const own = [prepared.node, '--import', import.meta.resolve('tsx'), here('own.ts')];
+const own = [prepared.node, join(await buildBesideLibrary('bench-algorithms', [here('own.ts')]), 'own.js')];
 using cl4ts = new Rival(own, folder, env);
 using boost = new Rival([join(folder, 'boost')], folder, env);
 using pyopencl = new Rival([python, '-W', 'ignore', here('pyopencl_rival.py')], folder, env);

@@ -70,7 +70,8 @@ export class Job {
     const ctx = subject.context;
     const { queue = ctx.queue, after = [], shape, signal } = options;
     if (!(queue instanceof CommandQueue)) throw wrongKind('queue', 'a CommandQueue', queue);
-    if (!queue.context.equals(ctx)) throw new InvalidContext(`${queue.toString()} belongs to another context.`, call);
+    if (options.queue && !queue.context.equals(ctx))
+      throw new InvalidContext(`${queue.toString()} belongs to another context.`, call);
     // Refused here: the read at the end would refuse too, but only after the kernels had gated the queue.
     if (list(after, 'after').length > 0 && form === 'blocking' && after.some(isGated)) {
       const fix = `Call complete() on it first, or use ${call}Async.`;

@@ -21,11 +21,17 @@ export interface RandomOptions extends AlgorithmOptions {
 const OPTIONS = optionNames('seed', 'distribution', 'stream', 'offset');
 const WORD = 2n ** 64n;
 
-function wholeBelow(limit: bigint, value: unknown, name: string, call: string): bigint {
+function wholeBelow(limit: bigint, value: unknown, name: string, call: string): number | bigint {
   if (typeof value !== 'number' && typeof value !== 'bigint') throw wrongKind(name, 'a number or a bigint', value);
-  if ((typeof value === 'bigint' || Number.isSafeInteger(value)) && value >= 0 && value < limit) return BigInt(value);
+  if ((typeof value === 'bigint' || Number.isSafeInteger(value)) && value >= 0 && value < limit) return value;
   const range = `a whole number from 0 to ${limit - 1n}, and a bigint from 2^53 up`;
   throw new InvalidValue(`${name} must be ${range}, but is ${value}.`, call);
+}
+
+/** The block of `count` scalars in which the element at `offset` starts, and how far into it. */
+function placeOf(offset: unknown, lanes: bigint, count: bigint, call: string): [bigint, number] {
+  const start = BigInt(wholeBelow((WORD * count) / lanes, offset, 'offset', call)) * lanes;
+  return [start / count, Number(start % count)];
 }
 
 function describe(call: string, form: Form, x: AnyBuffer, options: RandomOptions = {}): Work {
@@ -44,10 +50,9 @@ function describe(call: string, form: Form, x: AnyBuffer, options: RandomOptions
   if (distribution === 'normal' && !floating)
     throw new InvalidValue(`A normal distribution needs half, float or double elements, not ${name}.`, call);
   const element = elementOf(scalar);
-  const count = BigInt(perBlock(element));
-  const start = wholeBelow((WORD * count) / BigInt(lanes), offset, 'offset', call) * BigInt(lanes);
-  const [n, skip] = [target.length * lanes, Number(start % count)];
-  const args = [wholeBelow(WORD, seed, 'seed', call), wholeBelow(WORD, stream, 'stream', call), start / count, skip];
+  const n = target.length * lanes;
+  const [block, skip] = offset === 0 ? [0, 0] : placeOf(offset, BigInt(lanes), BigInt(perBlock(element)), call);
+  const args = [wholeBelow(WORD, seed, 'seed', call), wholeBelow(WORD, stream, 'stream', call), block, skip];
   const { shape } = job;
   const kernels = job.kernels(['random', scalar, distribution], () => randomRecipe(shape, element, distribution));
   const { chunk, groups } = job.split(n + skip, kernels);

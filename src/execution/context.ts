@@ -40,6 +40,7 @@ export interface Context extends ContextInfo {}
 
 /** Devices of one platform that share memory objects and programs, each with a default in-order queue. */
 export class Context extends Owner<ContextState> {
+  #queue: CommandQueue | undefined = undefined;
   #queues: readonly CommandQueue[] | undefined;
 
   /** A new context. You own it. With no driver it throws `PlatformNotFoundKhr`, which says how to install one. */
@@ -82,12 +83,15 @@ export class Context extends Owner<ContextState> {
   /** The default queue of each device, borrowed. */
   get queues(): readonly CommandQueue[] {
     const context = this.resource;
-    return (this.#queues ??= Object.freeze(context.defaultQueues.map((queue) => new CommandQueue(queue, this))));
+    return (this.#queues ??= Object.freeze(
+      context.defaultQueues.map((queue, index) => (index === 0 ? this.queue : new CommandQueue(queue, this))),
+    ));
   }
 
   /** The default queue of the first device, borrowed. Commands go there unless they are given another. */
   get queue(): CommandQueue {
-    return this.queues[0]!;
+    const context = this.resource;
+    return (this.#queue ??= new CommandQueue(context.route.queue, this));
   }
 
   /** The bytes of device memory that the library holds here, for owners, pools, caches and queued work. */

@@ -7,7 +7,6 @@ import { ask } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import { waitOnHighStack } from '../raw/high-stack.js';
-import { addressOf } from '../raw/pointers.js';
 import type { Role } from './command.js';
 import type { ContextState } from './context-state.js';
 import type { Latch } from './latch.js';
@@ -25,7 +24,6 @@ export const eventCounter: Counter = {
 export type Listener = (error: CLError | undefined) => void;
 
 const oneHandle = new BigUint64Array(1);
-const oneHandleAddress = addressOf(oneHandle);
 const oneStatus = new Int32Array(1);
 
 /** The error for a blocking call that could only return after the caller has set a user event. */
@@ -123,10 +121,7 @@ export class EventState extends Resource {
     if (this.concluded || this.error) return this.error;
     if (this.blockers > 0) return wouldHang('clWaitForEvents');
     this.context.forceLatches(this.sequence);
-    if (this.queue?.device.traits.waitsOnHighStack) {
-      oneHandle[0] = this.handle;
-      waitOnHighStack('clWaitForEvents', 1n, oneHandleAddress);
-    }
+    if (this.queue?.device.traits.waitsOnHighStack && this.pollStatus() > CL.COMPLETE) waitOnHighStack(this.handle);
     const code = this.waitInDriver();
     if (code === CL.SUCCESS) this.queue?.reached(this);
     // The wait itself failed, and the command may still be using its memory.
@@ -197,6 +192,6 @@ export class EventState extends Resource {
   /** The bare `clWaitForEvents`, which concludes nothing. */
   waitInDriver(): number {
     oneHandle[0] = this.handle;
-    return cl.clWaitForEvents(1, oneHandleAddress);
+    return cl.clWaitForEvents(1, oneHandle);
   }
 }

@@ -6,7 +6,6 @@ import { queueQueries } from '../queries/index.js';
 import { ask, type Requirement } from '../queries/query.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
-import { waitOnHighStack } from '../raw/high-stack.js';
 import { Address, NULL } from '../raw/launch-calls.js';
 import { marker, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
@@ -153,10 +152,19 @@ export class QueueState extends Resource {
 
   private drain(): void {
     this.context.forceLatches(this.submitted);
-    if (this.busy && this.device.traits.waitsOnHighStack) waitOnHighStack('clFinish', this.target);
-    check(cl.clFinish(this.target), 'clFinish', this);
+    // Only a wait for an event can be made on the high stack.
+    if (!(this.busy && this.device.traits.waitsOnHighStack && this.awaitMarker()))
+      check(cl.clFinish(this.target), 'clFinish', this);
     this.completed = this.submitted;
     this.context.reap();
+  }
+
+  /** Says whether all went well. */
+  private awaitMarker(): boolean {
+    const event = begin(marker(this.route));
+    const error = event.wait();
+    event.release();
+    return !error;
   }
 
   /** Throws, once, the failure of an earlier command. */

@@ -32,8 +32,7 @@ function mapStack(mainStack: bigint): bigint | undefined {
   return undefined;
 }
 
-type Wait = 'clFinish' | 'clWaitForEvents';
-type Runner = (name: Wait, first: bigint, second: bigint) => void;
+type Runner = (event: bigint) => void;
 
 /** Null if there is no high stack to be had. */
 let runner: Runner | null | undefined;
@@ -52,20 +51,21 @@ function createRunner(): Runner | null {
   const [callee, caller] = [new BigUint64Array(CONTEXT_BYTES / 8), new BigUint64Array(CONTEXT_BYTES / 8)];
   libc.getcontext(callee);
   [callee[LINK], callee[STACK_ADDRESS], callee[STACK_SIZE]] = [addressOf(caller), stack, BigInt(STACK_BYTES)];
-  const commands = { clFinish: exported('clFinish'), clWaitForEvents: exported('clWaitForEvents') };
-  return (name, first, second) => {
-    libc.makecontext(callee, commands[name], 2, first, second);
+  const [wait, list] = [exported('clWaitForEvents'), new BigUint64Array(1)];
+  return (event) => {
+    list[0] = event;
+    libc.makecontext(callee, wait, 2, 1, list);
     libc.swapcontext(caller, callee);
   };
 }
 
-/** Makes a waiting call on the high stack, if there is one. Its code is lost, so make the ordinary call afterwards. */
-export function waitOnHighStack(name: Wait, first: bigint, second: bigint = 0n): void {
+/** Calls `clWaitForEvents` on the high stack, if there is one. Its code is lost, so make the ordinary call afterwards. */
+export function waitOnHighStack(event: bigint): void {
   const run = runner === undefined ? createRunner() : runner;
   // A callback may wait too, while the stack is in use.
   runner = null;
   try {
-    run?.(name, first, second);
+    run?.(event);
   } finally {
     runner = run;
   }

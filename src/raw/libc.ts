@@ -14,7 +14,7 @@ interface Libc {
   madvise(address: bigint, bytes: number, advice: number): number;
   munmap(address: bigint, bytes: number): number;
   getcontext(context: Pointer): number;
-  makecontext(context: Pointer, entry: Pointer, count: 2, first: bigint, second: bigint): void;
+  makecontext(context: Pointer, entry: Pointer, count: 2, first: number, second: Pointer): void;
   swapcontext(saved: Pointer, next: Pointer): number;
 }
 
@@ -31,7 +31,7 @@ const SIGNATURES: Record<keyof Libc, [result: string, parameters: string[]]> = {
   madvise: ['int', ['void *', 'size_t', 'int']],
   munmap: ['int', ['void *', 'size_t']],
   getcontext: ['int', ['void *']],
-  makecontext: ['void', ['void *', 'void *', 'int', 'void *', 'void *']],
+  makecontext: ['void', ['void *', 'void *', 'int', 'size_t', 'void *']],
   swapcontext: ['int', ['void *', 'void *']],
 };
 
