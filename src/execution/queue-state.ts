@@ -179,7 +179,10 @@ export class QueueState extends Resource {
 
   /** Keeps the host from queueing without bound. Call it before each command of a form that may block. */
   throttle(): void {
-    if (++this.sinceCheckpoint < COMMANDS_PER_CHECKPOINT) return;
+    if (++this.sinceCheckpoint >= COMMANDS_PER_CHECKPOINT) this.passCheckpoint();
+  }
+
+  private passCheckpoint(): void {
     this.sinceCheckpoint = 0;
     if (this.checkpoint?.blockers === 0) this.checkpoint.wait();
     this.context.reap();

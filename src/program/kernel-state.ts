@@ -123,14 +123,13 @@ export class KernelState extends Resource {
 
   /** The command for a launch with the arguments just accepted. Nothing reaches the driver unless they and the range are right. */
   launch(range: NDRange, start: Route, svm: readonly SvmState[] | undefined): Command {
-    this.limitsOn(start.queue.device).check(range, this.localSlots.length === 0 ? 0 : this.localBytes());
-    if (this.argumentsShared === true) for (const slot of this.slots) slot.unsent = 1;
+    const { device } = start.queue;
+    if (range.checkedFor !== device) this.checkLimits(range, device);
+    if (this.argumentsShared === true) this.forgetSent();
     let route = this.sendArguments(start);
     const command = (this.command ??= this.newCommand(route));
-    if (svm !== undefined || this.reachesSvm === true || this.placeholder !== undefined) {
+    if (svm !== undefined || this.reachesSvm === true || this.placeholder !== undefined)
       route = this.declareSvm(route, svm ?? []);
-      command.touches = svm ? [...this.slots, ...svm.map((operand) => ({ operand, writes: true }))] : this.slots;
-    }
     this.launched = range;
     command.route = route;
     command.issue = this.issue;
@@ -185,8 +184,16 @@ export class KernelState extends Resource {
     return driverError(code, isSvm ? 'clSetKernelArgSVMPointer' : 'clSetKernelArg', this.describeParam(index));
   }
 
-  private localBytes(): number {
-    return this.localSlots.reduce((bytes, slot) => bytes + slot.localBytes, 0);
+  private checkLimits(range: NDRange, device: DeviceState): void {
+    let localBytes = 0;
+    for (const slot of this.localSlots) localBytes += slot.localBytes;
+    this.limitsOn(device).check(range, localBytes);
+    // Local memory may differ from one launch to the next.
+    if (this.localSlots.length === 0) range.checkedFor = device;
+  }
+
+  private forgetSent(): void {
+    for (const slot of this.slots) slot.unsent = 1;
   }
 
   /** Notes the use of each argument's memory, and sends those that have changed. */
@@ -225,6 +232,7 @@ export class KernelState extends Resource {
   /** Tells the driver which SVM the launch reaches through pointers. */
   private declareSvm(start: Route, svm: readonly SvmState[]): Route {
     if (svm.length === 0 && !this.reachesSvm) return this.placeholder?.use(start, CALL) ?? start;
+    this.command!.touches = [...this.slots, ...svm.map((operand) => ({ operand, writes: true }))];
     // Drivers refuse an empty list, and the last one may name memory that has been freed since.
     const reached =
       svm.length > 0 ? svm : [(this.placeholder ??= createSvm(this.context, 0, CL.MEM_READ_WRITE, false))];

@@ -24,18 +24,18 @@ import type { ArgumentsOf, Signature } from './signature/index.js';
 const LAUNCH_KEYS = commandKeys(...SIZE_KEYS, 'svm');
 
 function launch(kernel: KernelState, range: LaunchRange, args: readonly unknown[]): Command {
-  if (isOptions(range)) return launchWith(kernel, range, args);
   const { route } = kernel.context;
-  kernel.range.set(range, undefined, kernel.limitsOn(route.queue.device).required);
+  if (!kernel.range.repeats(range, route.queue.device)) return launchAnew(kernel, range, args);
   kernel.acceptAll(args, false);
   return kernel.launch(kernel.range, route, undefined);
 }
 
-function launchWith(kernel: KernelState, options: LaunchOptions, args: readonly unknown[]): Command {
+function launchAnew(kernel: KernelState, range: LaunchRange, args: readonly unknown[]): Command {
+  const options = isOptions(range) ? range : undefined;
   const route = routeOf(kernel.context, options, LAUNCH_KEYS, 'kernel.run');
-  kernel.range.set(options.global, options, kernel.limitsOn(route.queue.device).required);
+  kernel.range.set(options ? options.global : range, options, kernel.limitsOn(route.queue.device).required);
   kernel.acceptAll(args, false);
-  return kernel.launch(kernel.range, route, svmOf(kernel.context, options));
+  return kernel.launch(kernel.range, route, options && svmOf(kernel.context, options));
 }
 
 // oxlint-disable-next-line no-unused-vars -- a merged declaration must repeat the type parameter

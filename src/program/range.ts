@@ -1,3 +1,4 @@
+import type { DeviceState } from '../device/device-state.js';
 import {
   InvalidGlobalOffset,
   InvalidGlobalWorkSize,
@@ -68,6 +69,8 @@ export class NDRange {
   items = 0;
   hasLocal = false;
   hasOffset = false;
+  /** The device on which its kernel is known to allow it. */
+  checkedFor: DeviceState | undefined = undefined;
   /** Its size, if that is all there is to it, and else NaN. */
   private plain = Number.NaN;
   /** The global size, local size and offset, as numbers and as `size_t`. */
@@ -99,13 +102,14 @@ export class NDRange {
     return this.values[LOCAL + axis]!;
   }
 
-  /** Sets it from a size and any options. `required` is the kernel's `reqd_work_group_size`, if it has one. */
-  set(global: unknown, options: WorkSize | undefined, required: readonly number[] | undefined): void {
-    if (options === undefined && required === undefined && global === this.plain) return;
-    this.change(global, options, required);
+  /** Whether it is just this size, and has been checked for `device`. */
+  repeats(global: unknown, device: DeviceState): boolean {
+    return global === this.plain && device === this.checkedFor;
   }
 
-  private change(global: unknown, options: WorkSize | undefined, required: readonly number[] | undefined): void {
+  /** Sets it from a size and any options. `required` is the kernel's `reqd_work_group_size`, if it has one. */
+  set(global: unknown, options: WorkSize | undefined, required: readonly number[] | undefined): void {
+    this.checkedFor = undefined;
     this.plain = Number.NaN;
     this.dimensions = this.read(GLOBAL, global);
     const local = options?.local ?? required?.slice(0, this.dimensions);
