@@ -69,6 +69,7 @@ const pocl = ({ platformName }: DeviceFacts): boolean => platformName === 'Porta
 const remotePocl = (facts: DeviceFacts): boolean => pocl(facts) && facts.version.includes('pocl-remote');
 const localPocl = (facts: DeviceFacts): boolean => pocl(facts) && facts.type === 'cpu' && !remotePocl(facts);
 const intelCpuRuntime = (facts: DeviceFacts): boolean => facts.type === 'cpu' && /^intel/i.test(facts.platformName);
+const intelCpuOnLinux = (facts: DeviceFacts): boolean => intelCpuRuntime(facts) && facts.os === 'linux';
 const oclgrind = ({ platformName }: DeviceFacts): boolean => platformName === 'Oclgrind';
 
 function intelMemory(facts: DeviceFacts): number {
@@ -176,13 +177,13 @@ export const QUIRKS: readonly Quirk[] = [
   },
   {
     reason: "A thread that waits on koffi's stack takes no share of the work, so it waits on another.",
-    when: intelCpuRuntime,
+    when: intelCpuOnLinux,
     effect: () => ({ waitsOnHighStack: true }),
   },
   {
     reason:
       'Every buffer gets new pages, which are slow to touch first, so a large uninitialised one asks for huge pages.',
-    when: (facts) => intelCpuRuntime(facts) && facts.os === 'linux',
+    when: intelCpuOnLinux,
     effect: () => ({ wantsHugePages: true }),
   },
   {

@@ -90,6 +90,7 @@ export class Command<T = void> {
     return this;
   }
 
+  /** Notes its `offset`. */
   at(offset: number): this {
     this.offset = offset;
     return this;
