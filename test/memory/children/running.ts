@@ -52,6 +52,8 @@ await runScenarios({
   },
 
   'SVM outlives a kernel that has it as an argument, or only as a pointer'() {
+    // The SVM of the scenario before goes when its markers have ended, and must not be counted here.
+    while (layer.live().svm! > 1) ctx.queue.finish();
     for (const route of ['argument', 'declared', 'undeclared']) {
       const shared = SvmBuffer.create(ctx, 'int', N, { grain: 'fine' });
       if (route === 'argument') addWhenTold.run({ global: N, queue }, shared, go);
