@@ -15,8 +15,10 @@ const links: { flags: string[] }[] = JSON.parse(run('ip', '-json', 'link'));
 if (links.some(({ flags }) => flags.includes('UP'))) throw new Error('This needs a new network namespace.');
 run('ip', 'link', 'set', 'lo', 'up');
 
+// A server that takes the client's core can answer before the client's driver has finished sending, which crashes that
+// driver (docs/several-devices.md). Idle ones do not, as one on another machine would not.
 const servers = PORTS.map((port) =>
-  spawn(process.env.CL4TS_POCLD!, ['-a', '127.0.0.1', '-p', String(port)], {
+  spawn('chrt', ['--idle', '0', process.env.CL4TS_POCLD!, '-a', '127.0.0.1', '-p', String(port)], {
     env: { ...process.env, POCL_DEVICES: 'cpu' },
     stdio: 'ignore',
   }),
