@@ -47,6 +47,8 @@ export interface Traits {
   waitsOnHighStack: boolean;
   /** Whether each buffer gets new pages from Linux, which are small unless huge ones are asked for. */
   wantsHugePages: boolean;
+  /** Whether a program may be compiled while another thread uses the context. */
+  compilesOnAnyThread: boolean;
   /** Whether releases wait for ever once a device of the platform is lost. */
   hangsWhenLost: boolean;
 }
@@ -222,6 +224,12 @@ export const QUIRKS: readonly Quirk[] = [
     effect: () => ({ logsSourceAs: 'input.cl' }),
   },
   {
+    reason:
+      "A context's compiler is corrupted if two threads use it, so the Async forms compile on the calling thread.",
+    when: oclgrind,
+    effect: () => ({ compilesOnAnyThread: false }),
+  },
+  {
     reason: 'clFlush runs the whole queue, and so hangs behind an unset user event.',
     when: oclgrind,
     effect: () => ({ flushWaits: true }),
@@ -257,6 +265,7 @@ export function traitsOf(facts: DeviceFacts): Traits {
     finishBeforeRelease: false,
     waitsOnHighStack: false,
     wantsHugePages: false,
+    compilesOnAnyThread: true,
     hangsWhenLost: false,
   };
   for (const quirk of QUIRKS) if (quirk.when(facts)) Object.assign(traits, quirk.effect?.(facts));

@@ -1,4 +1,5 @@
 // Making a program is written once, as a generator that yields its slow calls. It can then run with or without blocking.
+import { setImmediate } from 'node:timers';
 import { liveSignal, onAbort, type WaitOptions } from '../execution/abort.js';
 import type { ContextState } from '../execution/context-state.js';
 import { callAsync, cl } from '../raw/commands.js';
@@ -12,13 +13,12 @@ type SlowCall = { [Name in SlowName]: [Name, ...Parameters<CoreCommands[Name]>] 
 /** Work that yields each call into the compiler, and is given back its result. */
 export type Steps<T = ProgramState> = Generator<SlowCall, T, unknown>;
 
+const callHere = ([name, ...args]: SlowCall): unknown => (cl[name] as NativeFunction)(...args);
+
 /** Runs the steps on this thread. */
 export function runSteps<T>(steps: Steps<T>): T {
   let step = steps.next();
-  while (!step.done) {
-    const [name, ...args] = step.value;
-    step = steps.next((cl[name] as NativeFunction)(...args));
-  }
+  while (!step.done) step = steps.next(callHere(step.value));
   return step.value;
 }
 
@@ -27,16 +27,17 @@ const MOST_AT_ONCE = 2;
 const waiting = new Set<() => void>();
 let running = 0;
 
-async function callInTurn(
-  context: ContextState,
-  [name, ...args]: SlowCall,
-  signal: AbortSignal | undefined,
-): Promise<unknown> {
+async function callInTurn(context: ContextState, call: SlowCall, signal: AbortSignal | undefined): Promise<unknown> {
   if (running < MOST_AT_ONCE) running++;
   else await new Promise<void>((resolve) => waiting.add(resolve));
   context.compiling++;
   try {
+    const threadSafe = context.devices.every(({ traits }) => traits.compilesOnAnyThread);
+    // The event loop still gets a turn between the calls.
+    if (!threadSafe) await new Promise((resolve) => setImmediate(resolve));
     signal?.throwIfAborted();
+    if (!threadSafe) return callHere(call);
+    const [name, ...args] = call;
     return await callAsync(name, ...(args as Parameters<CoreCommands[SlowName]>));
   } finally {
     context.compiling--;
