@@ -29,3 +29,8 @@ export function created(handle: bigint | null, call: string, subject?: Subject):
 export function warnOfFailedCleanup(error: unknown): void {
   process.emitWarning(`Clean-up failed: ${String(error)}`, { type: 'Cl4tsWarning', code: 'CL4TS_CLEANUP' });
 }
+
+/** As `check`, during clean-up: it warns, and never throws. */
+export function checkCleanup(code: number, call: string, subject?: Subject): void {
+  if (code !== 0) warnOfFailedCleanup(driverError(code, call, subject));
+}

@@ -2,7 +2,7 @@ import type { Subject } from '../errors/check.js';
 import { cl } from '../raw/commands.js';
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
-import type { Span } from './stale-bytes.js';
+import type { Span } from './span.js';
 import type { Usage } from './usage.js';
 
 /** Where a command goes, and what it waits for. */

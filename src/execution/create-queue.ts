@@ -1,5 +1,5 @@
 import type { DeviceState } from '../device/device-state.js';
-import { created, driverError, status, warnOfFailedCleanup } from '../errors/check.js';
+import { checkCleanup, created, status } from '../errors/check.js';
 import { InvalidValue } from '../errors/generated/codes.js';
 import { Unsupported } from '../errors/misuse.js';
 import type { Resource } from '../ownership/resource.js';
@@ -70,8 +70,5 @@ export function createQueue(
 
 /** Releases a native queue that has no work left, and no state of its own but serves `user`. Never throws. */
 export function releaseNativeQueue(user: Resource, queue: bigint): void {
-  user.whenReleasable(() => {
-    const code = cl.clReleaseCommandQueue(queue);
-    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clReleaseCommandQueue', user));
-  });
+  user.whenReleasable(() => checkCleanup(cl.clReleaseCommandQueue(queue), 'clReleaseCommandQueue', user));
 }

@@ -1,7 +1,7 @@
 // What the driver is told of a command that stands behind a gate. Some drivers run a command although the one before it
 // in the queue failed, so each must have the cause of its failure in its own wait list. Others crash if that list holds
 // two events that fail, or if a failure reaches a marker, a barrier or an out-of-order queue.
-import { created, driverError, status, warnOfFailedCleanup } from '../errors/check.js';
+import { checkCleanup, created, status } from '../errors/check.js';
 import { cl } from '../raw/commands.js';
 import { CL } from '../raw/generated/constants.js';
 import type { ContextState } from './context-state.js';
@@ -54,8 +54,7 @@ export class Latch extends EventState {
         succeeded || !this.mayFail ? CL.COMPLETE : CL.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
       );
     // The command has no other way to end, so a driver that refuses is asked again.
-    const code = set() && set();
-    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clSetUserEventStatus'));
+    checkCleanup(set() && set(), 'clSetUserEventStatus');
     this.release();
   }
 }

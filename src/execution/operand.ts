@@ -3,7 +3,7 @@ import { type Counter, Resource } from '../ownership/resource.js';
 import { alsoAfter, Command, type HostSide, type Issue, type Role, type Route } from './command.js';
 import type { ContextState } from './context-state.js';
 import { afterWork } from './fence.js';
-import { overlap } from './stale-bytes.js';
+import { overlap } from './span.js';
 import { Usage } from './usage.js';
 
 /** The state of anything that a command can work on, or a kernel take as an argument. */

@@ -1,5 +1,5 @@
 import type { DeviceState } from '../device/device-state.js';
-import { check, driverError, warnOfFailedCleanup } from '../errors/check.js';
+import { check, checkCleanup, driverError, warnOfFailedCleanup } from '../errors/check.js';
 import type { CLError } from '../errors/cl-error.js';
 import { type Counter, Resource } from '../ownership/resource.js';
 import { queueQueries } from '../queries/index.js';
@@ -250,8 +250,7 @@ export class QueueState extends Resource {
   protected override destroy(): void {
     this.context.queues.delete(this);
     // It is empty by now, so this waits only for the driver's threads to let go of it.
-    const code = this.needsLastFinish ? cl.clFinish(this.handle) : 0;
-    if (code !== 0) warnOfFailedCleanup(driverError(code, 'clFinish', this));
+    if (this.needsLastFinish) checkCleanup(cl.clFinish(this.handle), 'clFinish', this);
     if (this.target !== this.handle) releaseNativeQueue(this, this.target);
     super.destroy();
   }

@@ -1,18 +1,10 @@
 import type { EventState } from './event-state.js';
-
-/** Some bytes of an allocation. */
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import { overlap, type Span } from './span.js';
 
 /** Bytes that the command of `event` failed to write. */
 interface Stale extends Span {
   readonly event: EventState;
 }
-
-/** Whether two spans have a byte in common. */
-export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 const untold = ({ event }: Stale): boolean => event.sequence > event.queue!.toldUntil;
 

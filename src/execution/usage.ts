@@ -1,6 +1,7 @@
 import type { EventState } from './event-state.js';
 import type { QueueState } from './queue-state.js';
-import type { Span, StaleBytes } from './stale-bytes.js';
+import type { Span } from './span.js';
+import type { StaleBytes } from './stale-bytes.js';
 
 /** Bytes that commands must keep off for now. */
 export interface Guard extends Span {

@@ -6,6 +6,7 @@ import { type Box, box, type Extent, span, volume } from '../errors/ranges.js';
 import type { Command, Route } from '../execution/command.js';
 import type { ContextState } from '../execution/context-state.js';
 import type { CommandOptions } from '../execution/route.js';
+import { overlap } from '../execution/span.js';
 import { cl } from '../raw/commands.js';
 import { BufferState } from './buffer-state.js';
 import { encodeElement } from './element.js';
@@ -194,7 +195,7 @@ export class ImageState extends MemoryState {
   }
 
   private sharesBytes(start: number, end: number): boolean {
-    return start < this.end && this.start < end;
+    return overlap(this, { start, end });
   }
 }
 

@@ -8,6 +8,7 @@ import type { ContextState } from '../execution/context-state.js';
 import type { QueueState } from '../execution/queue-state.js';
 import { begin } from '../execution/submit.js';
 import type { Guard } from '../execution/usage.js';
+import { overlap } from '../execution/span.js';
 import type { Tenure } from '../ownership/owner.js';
 import { Resource } from '../ownership/resource.js';
 import { CL } from '../raw/generated/constants.js';
@@ -191,7 +192,7 @@ export function mapCommand<A extends HostArray>(route: Route, request: MapReques
   const [start, end] = [memory.start + offset, memory.start + offset + size];
   for (const guard of memory.usage.guards) {
     const bothRead = !writes && guard instanceof MappingState && !guard.writes;
-    if (size > 0 && guard.start < end && start < guard.end && !bothRead)
+    if (size > 0 && overlap(guard, { start, end }) && !bothRead)
       throw new InvalidOperation(`${memory.toString()} ${guard.reason}.`, name);
   }
   let mapping: MappingState | undefined;
